@@ -1,4 +1,5 @@
 import { StrettoError } from "../core/errors.ts";
+import { isJavaScriptCore, NodeBuffer } from "../core/platform.ts";
 import { PACKED_NUMBERS } from "./limits.ts";
 
 /** Any object, as a bag of fields. */
@@ -6,9 +7,6 @@ export type Fields = Record<string, unknown>;
 
 /** The bases whose instances the codec writes itself. */
 export const PURE_BASE: RegExp = /^(Date|Number|String|Boolean|BigInt|Map|Set|RegExp|Array(Buffer)?)$/;
-
-/** Node's Buffer class, where there is one. */
-export const NodeBuffer: typeof Buffer | undefined = globalThis.Buffer;
 
 /** The error classes that arrive as themselves. The index is what is sent. */
 export const errorClasses: { name: string; prototype: Error }[] = [
@@ -47,8 +45,6 @@ export function errorIndex(prototype: object | null): number {
   return index < 0 ? errorIndex(Object.getPrototypeOf(prototype)) : index;
 }
 
-const isWebKit = "line" in new Error();
-
 /**
  * The values of an array's own enumerable properties, so that their count reveals extra keys. This costs a fraction of
  * `Object.keys`, which makes a string for each index. WebKit makes those strings either way, and is several times
@@ -56,7 +52,7 @@ const isWebKit = "line" in new Error();
  */
 export function valuesOf(array: unknown[]): unknown[] {
   if (
-    isWebKit &&
+    isJavaScriptCore &&
     array.length >= PACKED_NUMBERS &&
     array.length < 2 ** 24 &&
     array.every((n) => typeof n === "number")

@@ -1,6 +1,8 @@
 import { StrettoError } from "../core/errors.ts";
-import { errorClasses, type Fields, NodeBuffer, viewNames } from "./builtins.ts";
+import { NodeBuffer } from "../core/platform.ts";
+import { errorClasses, type Fields, viewNames } from "./builtins.ts";
 import { type ClassEntry, type Classes, indexClasses } from "./classes.ts";
+import { type Memory, NO_MEMORY } from "./memory.ts";
 import { Reader } from "./reader.ts";
 import { makeShape, type Shape, SLOTS } from "./shapes.ts";
 import * as Tag from "./tags.ts";
@@ -27,6 +29,10 @@ function define(target: object, key: string, value: unknown, enumerable: boolean
 
 /** Turns the messages of one `Encoder` back into values. */
 export class Decoder extends Reader {
+  /** The list of the latest message that had one, for the caller to take away. */
+  list: unknown[] | undefined;
+  /** In an array, since anything can be thrown. */
+  failure: [unknown] | undefined;
   #options: DecoderOptions;
   #classes: Map<unknown, ClassEntry>;
   #shapes: Shape[] = new Array(SLOTS);
@@ -34,8 +40,6 @@ export class Decoder extends Reader {
   #seen: unknown[] | undefined;
   #attachments: Iterator<unknown> | undefined;
   #hasAbsent = false;
-  /** In an array, since anything can be thrown. */
-  #failure: [unknown] | undefined;
 
   constructor(options: DecoderOptions) {
     super();
@@ -43,23 +47,38 @@ export class Decoder extends Reader {
     this.#classes = indexClasses(options.classes);
   }
 
-  /** Starts on the message at `start`. A message says where it ends, so `_end` is not needed. */
-  begin(bytes: Uint8Array, start: number, _end: number, attachments: unknown[] | undefined): void {
-    this.reset(bytes, start);
+  /**
+   * Reads what `Encoder.message` wrote, and returns its head. If an instance cannot be made, it carries on, and leaves
+   * the first such error in `failure`. Without memory, the head and the list are the attachments.
+   */
+  message(memory: Memory | undefined, start: number, attachments: unknown[] | undefined, hasList: boolean): unknown {
+    if (!memory) {
+      this.list = attachments?.[1] as unknown[] | undefined;
+      return attachments?.[0];
+    }
+    this.memory = memory;
+    this.at = start;
     this.#attachments = attachments?.values();
+    const head = this.value();
+    if (hasList) this.list = this.#fill(new Array(this.uint()));
+    // Nothing of the message is kept.
+    this.memory = NO_MEMORY;
+    this.bundle = "";
+    this.used = this.bundleEnd = 0;
     this.#hasAbsent = false;
-    this.#seen = this.#failure = undefined;
+    this.#seen = this.#attachments = undefined;
+    return head;
   }
 
-  /** Reads what `value` wrote. If an instance cannot be made it carries on, and `end` throws. */
+  /** Reads what `value` wrote. */
   value(): unknown {
-    const tag = this.byte();
+    const tag = this.memory.bytes[this.at++];
     if (tag >= Tag.SMALL_INT) return tag - Tag.SMALL_INT;
     if (tag >= Tag.SHORT_STRING) return this.text(tag - Tag.SHORT_STRING);
     if (tag === Tag.FLOAT) return this.float();
     if (tag === Tag.INT) {
       this.at += 4;
-      return this.view.getInt32(this.at - 4, true);
+      return this.memory.view.getInt32(this.at - 4, true);
     }
     if (tag <= Tag.FALSE) return tag === Tag.TRUE;
     // Plain data goes round `#other`, whose large frame would limit its depth.
@@ -68,9 +87,11 @@ export class Decoder extends Reader {
     return tag === Tag.DICTIONARY ? this.#fields() : this.#other(tag);
   }
 
-  /** Reads what `values` wrote. */
-  values(): unknown[] {
-    return this.#fill(new Array(this.uint()));
+  /** Gives what is in `failure`, and empties that. */
+  takeFailure(): unknown {
+    const error = this.failure?.[0];
+    this.failure = undefined;
+    return error;
   }
 
   /** Takes the next attachment. */
@@ -78,12 +99,8 @@ export class Decoder extends Reader {
     return this.#attachments?.next().value;
   }
 
-  /** Lets go of the message, then throws the first failure to make an instance, if there was one. */
-  end(): void {
-    const failure = this.#failure;
-    this.#seen = this.#attachments = this.#failure = undefined;
-    this.finish();
-    if (failure) throw failure[0];
+  #list(): unknown[] {
+    return this.#fill(new Array(this.uint()));
   }
 
   #keep<T>(object: T): T {
@@ -142,7 +159,7 @@ export class Decoder extends Reader {
         return this.#numbers(this.#keep(new Array(this.uint())));
       case Tag.NEW_SHAPE: {
         const slot = this.byte();
-        const shape = makeShape(this.values() as string[]);
+        const shape = makeShape(this.#list() as string[]);
         this.#shapes[slot] = shape;
         return this.#record(shape);
       }
@@ -205,8 +222,7 @@ export class Decoder extends Reader {
     const maximum = this.uint();
     const size = this.uint();
     const buffer = new ArrayBuffer(size, maximum ? { maxByteLength: maximum - 1 } : undefined);
-    new Uint8Array(buffer).set(this.bytes.subarray(this.at, this.at + size));
-    this.at += size;
+    new Uint8Array(buffer).set(this.block(size));
     return buffer;
   }
 
@@ -222,7 +238,7 @@ export class Decoder extends Reader {
 
   #error(): Error {
     const { prototype } = errorClasses[this.uint()];
-    const args = this.values() as string[];
+    const args = this.#list() as string[];
     const error = this.#keep(
       args.length > 0 ? new DOMException(...args) : Object.setPrototypeOf(new Error(), prototype),
     );
@@ -240,7 +256,7 @@ export class Decoder extends Reader {
     const name = this.value();
     const entry = this.#classes.get(name);
     if (entry && !entry[2] !== isCustom) return entry;
-    this.#failure ??= [
+    this.failure ??= [
       new StrettoError("NOT_CLONEABLE", `Cannot receive a ${name}. List it in classes the same way at both ends.`),
     ];
     return undefined;
@@ -251,9 +267,9 @@ export class Decoder extends Reader {
     const data = this.value();
     try {
       // After a failure the data may be incomplete, and the message is lost anyway.
-      if (!this.#failure) return custom?.decode(data);
+      if (!this.failure) return custom?.decode(data);
     } catch (error) {
-      this.#failure = [error];
+      this.failure = [error];
     }
     return undefined;
   }

@@ -1,17 +1,17 @@
+import { NodeBuffer } from "../core/platform.ts";
 import {
   baseName,
   contentOf,
   errorClasses,
   errorIndex,
   type Fields,
-  NodeBuffer,
   PURE_BASE,
   valuesOf,
   viewIndex,
 } from "./builtins.ts";
 import { type ClassEntry, type Classes, indexClasses } from "./classes.ts";
-import { later } from "./later.ts";
 import { BULK_BYTES, BULK_CHARS, BULK_WIDE_CHARS, FEW_KEYS, MAX_DEPTH, PACKED_NUMBERS } from "./limits.ts";
+import { NO_MEMORY, type Room } from "./memory.ts";
 import { bytesOf, notCloneable, tooDeep } from "./refusals.ts";
 import { Seen } from "./seen.ts";
 import { FRESH, ShapeCache } from "./shapes.ts";
@@ -24,6 +24,8 @@ export interface EncoderOptions {
   classes?: Classes | undefined;
   /** The most that a message may take, bulk attachments included and transfers not. */
   maxBytes: number;
+  /** Whether all pure data goes in the bytes, whatever its size. */
+  inline?: boolean;
   /**
    * Asked, once a message, about each function, SharedArrayBuffer and object of a class that the codec does not know.
    * Either writes it and returns true, or writes nothing and returns false.
@@ -38,9 +40,11 @@ const isBulk = (string: string): boolean =>
 /** Turns values into messages for one `Decoder`, which must read every message that is not rolled back, in order. */
 export class Encoder extends Writer {
   /** What must go beside the bytes, by postMessage. */
-  attachments: unknown[] = [];
-  /** The transfer list of that postMessage. Complete after `end`. */
-  transfers: object[] = [];
+  attachments: unknown[] | undefined;
+  /** The transfer list of that postMessage. */
+  transfers: object[] | undefined;
+  /** The bytes that the attachments are known to hold, whether they are copied or moved. */
+  attachedBytes = 0;
   #options: EncoderOptions;
   #classes: Map<unknown, ClassEntry>;
   #shapes = new ShapeCache();
@@ -48,58 +52,55 @@ export class Encoder extends Writer {
   #moved: Set<object> | undefined;
   /** The instances whose `encode` data is being written. The reader cannot make them before it is complete. */
   #encoding: object[] = [];
-  #inline = false;
+  readonly #inline: boolean;
   #depth = 0;
-  #release = later(() => this.begin(false));
+  readonly #marks = marks();
 
   constructor(options: EncoderOptions) {
     super(options.maxBytes);
     this.#options = options;
     this.#classes = indexClasses(options.classes);
+    this.#inline = !!options.inline;
   }
 
-  /** Starts a message. With `inline`, all pure data goes in the bytes, whatever its size. */
-  begin(inline: boolean): void {
-    this.reset();
-    this.#inline = inline;
-    this.#depth = 0;
-    this.#seen = this.#moved = undefined;
-    if (this.attachments.length + this.transfers.length > 0) {
-      this.attachments = [];
-      this.transfers = [];
+  /**
+   * Writes a message: any value, and perhaps a list that has no identity of its own, such as the arguments of a call.
+   * It starts in `room` if that has memory. Call `clear` once it is sent, and `rollback` if it throws or is not sent.
+   */
+  message(room: Room, head: unknown, list?: unknown[]): void {
+    if (room.memory) {
+      this.memory = room.memory;
+      this.start = this.at = room.start;
+      this.limit = room.limit;
     }
-  }
-
-  /** Writes any value. After a throw, call `rollback`. */
-  value(value: unknown): void {
     try {
-      this.#write(value);
+      this.value(head);
+      if (list) {
+        this.uint(list.length);
+        for (let i = 0; i < list.length; i++) this.value(list[i]);
+      }
     } catch (error) {
       // Each engine has its own words for a stack overflow.
       throw error instanceof Error && /^(Maximum call stack|too much recursion)/.test(error.message)
         ? tooDeep()
         : error;
     }
-  }
-
-  /** Writes a list that has no identity of its own, such as the arguments of a call. */
-  values(list: unknown[]): void {
-    this.uint(list.length);
-    for (let i = 0; i < list.length; i++) this.value(list[i]);
+    if (this.bundle) this.flush();
+    if (this.at - this.start + this.beside > this.maxBytes) this.checkSize(0);
+    if (this.#moved?.size) this.transfers = [...this.#moved];
   }
 
   /** Adds an attachment, which the reader takes with `attachment`. */
   attach(value: unknown): void {
+    this.attachments ??= [];
     this.attachments.push(value);
   }
 
-  /** Completes the message. It too may throw `TOO_LARGE`. */
-  end(): void {
-    this.finish();
-    if (this.#moved) this.transfers = [...this.#moved];
-    this.#seen = this.#moved = undefined;
-    // The link posts these at once. Without this, they would be kept until the next message.
-    if (this.attachments.length + this.transfers.length > 0) this.#release();
+  /** Lets go of the message. */
+  clear(): void {
+    this.memory = NO_MEMORY;
+    this.start = this.at = this.limit = this.beside = this.attachedBytes = 0;
+    this.#seen = this.#moved = this.attachments = this.transfers = undefined;
   }
 
   /** Gives up a message that will not be sent. */
@@ -107,33 +108,41 @@ export class Encoder extends Writer {
     // The reader needs no notice, since a slot is defined again before its next use.
     this.#shapes = new ShapeCache();
     this.#encoding = [];
-    this.begin(false);
+    this.#depth = 0;
+    this.bundle = "";
+    this.clear();
   }
 
-  /** The common primitives are written here, with one check for room, and in little enough code to be inlined. */
-  #write(value: unknown): void {
-    this.room(9);
-    const { bytes, length: at } = this;
-    this.length = at + 1;
+  /** Writes any value. The common primitives are written here, in little enough code to be inlined. */
+  value(value: unknown): void {
+    if (this.at + 9 > this.limit) this.grow(9);
+    const { at } = this;
+    const { bytes } = this.memory;
+    this.at = at + 1;
     if (typeof value === "number") {
       if ((value | 0) !== value || (value === 0 && 1 / value < 0)) {
         bytes[at] = Tag.FLOAT;
-        this.view.setFloat64(at + 1, value, true);
-        this.length = at + 9;
+        this.memory.view.setFloat64(at + 1, value, true);
+        this.at = at + 9;
       } else if (value & ~127) {
         bytes[at] = Tag.INT;
-        this.view.setInt32(at + 1, value, true);
-        this.length = at + 5;
+        this.memory.view.setInt32(at + 1, value, true);
+        this.at = at + 5;
       } else bytes[at] = Tag.SMALL_INT + value;
     } else if (typeof value === "string" && value.length < Tag.SMALL_INT - Tag.SHORT_STRING) {
       bytes[at] = Tag.SHORT_STRING + value.length;
       this.text(value);
     } else if (typeof value === "boolean") bytes[at] = value ? Tag.TRUE : Tag.FALSE;
     else {
-      this.length = at;
+      this.at = at;
       if (typeof value === "object" && value) this.#object(value);
       else this.#other(value);
     }
+  }
+
+  #list(list: unknown[]): void {
+    this.uint(list.length);
+    for (const item of list) this.value(item);
   }
 
   #other(value: unknown): void {
@@ -146,11 +155,12 @@ export class Encoder extends Writer {
         this.text(value);
       } else {
         this.charge(value.length);
+        this.attachedBytes += value.length;
         this.#attached(Tag.ATTACHED_STRING, value);
       }
     } else if (typeof value === "bigint") {
       this.byte(Tag.BIGINT);
-      this.#write(value.toString(16));
+      this.value(value.toString(16));
     } else throw notCloneable(String(value));
   }
 
@@ -161,12 +171,12 @@ export class Encoder extends Writer {
 
   #attached(tag: number, value: unknown): void {
     this.byte(tag);
-    this.attachments.push(value);
+    this.attach(value);
   }
 
   #move(item: object): void {
-    if (item instanceof ArrayBuffer) bytesOf(item);
     this.#moved ??= new Set();
+    if (item instanceof ArrayBuffer && !this.#moved.has(item)) this.attachedBytes += bytesOf(item).length;
     this.#moved.add(item);
   }
 
@@ -187,7 +197,7 @@ export class Encoder extends Writer {
 
   /** Uses up the object's mark. If this message has met the object before, writes a reference and returns false. */
   #isNew(value: object): boolean {
-    if (marks().count > 0) for (const item of takeMark(value)) this.#move(item);
+    if (this.#marks.count > 0) for (const item of takeMark(value)) this.#move(item);
     if (!this.#seen) {
       this.#seen = new Seen(value);
       return true;
@@ -206,15 +216,15 @@ export class Encoder extends Writer {
       // Engines read `record[key]` by position inside for-in. It parts from `keys` only at inherited or deleted keys.
       for (const key in record) {
         if (key !== keys[i]) break;
-        this.#write(record[key]);
+        this.value(record[key]);
         i++;
       }
     }
     for (; i < keys.length; i++) {
-      if (!isShaped) this.#write(keys[i]);
+      if (!isShaped) this.value(keys[i]);
       const value = record[keys[i]];
       if (value === undefined && !(keys[i] in record)) this.byte(Tag.ABSENT);
-      else this.#write(value);
+      else this.value(value);
     }
   }
 
@@ -227,13 +237,13 @@ export class Encoder extends Writer {
     }
     this.byte(slot < FRESH ? Tag.SHAPED : Tag.NEW_SHAPE);
     this.byte(slot & (FRESH - 1));
-    if (slot >= FRESH) this.values(keys);
+    if (slot >= FRESH) this.#list(keys);
     return true;
   }
 
   #array(array: unknown[]): void {
     const values = this.#startArray(array);
-    for (let i = 0; i < values.length; i++) this.#write(values[i]);
+    for (let i = 0; i < values.length; i++) this.value(values[i]);
   }
 
   /** Starts an array, and returns the values that are left to write. */
@@ -256,9 +266,10 @@ export class Encoder extends Writer {
     this.#head(isNumeric ? Tag.NUMBERS : Tag.ARRAY, length);
     if (!isNumeric) return values;
     this.room(length * 8);
-    const { view, length: at } = this;
+    const { at } = this;
+    const { view } = this.memory;
     for (let i = 0; i < length; i++) view.setFloat64(at + i * 8, values[i] as number, true);
-    this.length += length * 8;
+    this.at += length * 8;
     return [];
   }
 
@@ -269,22 +280,22 @@ export class Encoder extends Writer {
     if (entry) {
       const [name, , custom] = entry;
       this.byte(custom ? Tag.CUSTOM : Tag.INSTANCE);
-      this.#write(name);
+      this.value(name);
       if (custom) {
         this.#encoding.push(value);
-        this.#write(custom.encode(value));
+        this.value(custom.encode(value));
         this.#encoding.pop();
       } else {
         const isBuiltin = this.#builtin(value, base);
         if (!isBuiltin) this.#record(value as Fields);
         const fields = isBuiltin && !/^(Array|TypedArray|String|Error)$/.test(base) ? Object.entries(value) : [];
         this.uint(fields.length);
-        for (const item of fields.flat()) this.#write(item);
+        for (const item of fields.flat()) this.value(item);
       }
     } else if (!this.#builtin(value, base)) {
       this.byte(Tag.HANDLE);
       if ((prototype || base) && this.#options.writeHandle(value)) return;
-      this.length--;
+      this.at--;
       if (/^(Function|Symbol|Promise|Weak(Map|Set|Ref))$/.test(base)) throw notCloneable(`a ${base}`);
       if (base && !PURE_BASE.test(base)) this.#attached(Tag.ATTACHED, value);
       else this.#record(value as Fields);
@@ -302,14 +313,14 @@ export class Encoder extends Writer {
       if (base === "ArrayBuffer") this.#buffer(value as ArrayBuffer);
       else if (base === "RegExp") {
         this.byte(Tag.REGEXP);
-        this.#write((content as RegExp).source);
-        this.#write((content as RegExp).flags);
+        this.value((content as RegExp).source);
+        this.value((content as RegExp).flags);
       } else if (base === "Map" || base === "Set") {
         this.#head(base === "Map" ? Tag.MAP : Tag.SET, (content as unknown[]).length);
-        for (const item of content as unknown[]) this.#write(item);
+        for (const item of content as unknown[]) this.value(item);
       } else {
         this.byte(base === "Date" ? Tag.DATE : Tag.BOXED);
-        this.#write(content);
+        this.value(content);
       }
     }
     return true;
@@ -322,12 +333,12 @@ export class Encoder extends Writer {
     this.#head(Tag.ERROR, index);
     // A DOMException takes its name and message only from its constructor.
     const isDom = errorClasses[index] === DOMException;
-    this.values(isDom ? [values[2], values[1]] : []);
+    this.#list(isDom ? [values[2], values[1]] : []);
     this.uint(keys.length);
     keys.forEach((key, i) => {
-      this.#write(Object.getOwnPropertyDescriptor(error, key)?.enumerable);
-      this.#write(key);
-      this.#write(values[i]);
+      this.value(Object.getOwnPropertyDescriptor(error, key)?.enumerable);
+      this.value(key);
+      this.value(values[i]);
     });
   }
 
@@ -342,9 +353,7 @@ export class Encoder extends Writer {
     if (size < BULK_BYTES || this.#inline || maximum) {
       this.#head(Tag.BUFFER, maximum);
       this.uint(size);
-      this.room(size);
-      this.bytes.set(bytes, this.length);
-      this.length += size;
+      this.block(bytes);
     } else {
       this.charge(size);
       const copy = new Uint8Array(bytes).buffer;

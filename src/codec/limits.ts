@@ -1,3 +1,5 @@
+import { NodeBuffer } from "../core/platform.ts";
+
 /**
  * Plain objects and arrays may nest this deep. Any other object, such as a Map, counts as two levels. Reading that
  * much fits a Chromium worker's stack, which is the smallest; a writer that runs out of stack first refuses the value.
@@ -8,7 +10,7 @@ export const MAX_DEPTH = 1000;
 export const BULK_BYTES = 48 * 1024;
 
 /** So does a string of this many characters: fewer in browsers, as Firefox decodes text slowly but posts it uncopied. */
-export const BULK_CHARS: number = (globalThis.Buffer ? 48 : 12) * 1024;
+export const BULK_CHARS: number = (NodeBuffer ? 48 : 12) * 1024;
 
 /** And one of this many that goes beyond Latin-1, since it would be copied a character at a time. */
 export const BULK_WIDE_CHARS = 4096;

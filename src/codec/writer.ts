@@ -1,10 +1,10 @@
 import { StrettoError } from "../core/errors.ts";
 import { BUNDLE_CHARS, IDLE_BYTES, LOOP_CHARS } from "./limits.ts";
-
-const utf8 = new TextEncoder();
+import { ALIGNMENT, type Memory, memoryOf, NO_MEMORY } from "./memory.ts";
+import { encodeAscii } from "./text.ts";
 
 /**
- * Writes numbers and text into a scratch buffer that grows.
+ * Writes numbers and text, in the room that it is given. A message that outgrows that moves to scratch memory.
  *
  * A call to the platform's text coder costs more than a short string does, so strings are joined into bundles.
  * A bundle's first string leaves four bytes that will say how far ahead the bundle is. The bundle itself is written
@@ -12,75 +12,76 @@ const utf8 = new TextEncoder();
  * each character, or two. UTF-16 rather than UTF-8, because that keeps lone surrogates.
  */
 export class Writer {
-  /** The message. Read it before this thread next awaits: a large buffer is let go in a microtask. */
-  declare bytes: Uint8Array;
-  /** The same memory as `bytes`. */
-  declare words: Int32Array;
-  /** How many bytes are written. */
-  length = 0;
-  declare protected view: DataView;
+  /** Holds the message, from `start` up to `at`. */
+  memory: Memory = NO_MEMORY;
+  start = 0;
+  at = 0;
   /** The most that a message may take. */
   declare maxBytes: number;
   /** Bytes that count towards the limit, but travel as attachments. */
-  #beside = 0;
-  #bundle = "";
+  beside = 0;
+  /** Where the room ends. */
+  protected limit = 0;
+  protected bundle = "";
+  /** How far from `start` the four bytes of the open bundle are. */
   #pointer = 0;
-  #spare: WeakRef<ArrayBufferLike> | undefined;
+  #scratch: Memory = NO_MEMORY;
+  /** Larger scratch memory, which the garbage collector may take between messages. */
+  #largeScratch: WeakRef<Memory> | undefined;
 
   constructor(maxBytes: number) {
     this.maxBytes = maxBytes;
-    this.#use(new ArrayBuffer(1024));
   }
 
   /** Writes 0 to 255. */
   byte(n: number): void {
-    this.room(1);
-    this.bytes[this.length++] = n;
+    if (this.at >= this.limit) this.grow(1);
+    this.memory.bytes[this.at++] = n;
   }
 
   /** Writes 0 to 2^53 - 1, seven bits to a byte. */
   uint(n: number): void {
-    for (; n > 127; n = Math.floor(n / 128)) this.byte((n & 127) | 128);
-    this.byte(n);
+    if (this.at + 8 > this.limit) this.grow(8);
+    const { bytes } = this.memory;
+    for (; n > 127; n = Math.floor(n / 128)) bytes[this.at++] = (n & 127) | 128;
+    bytes[this.at++] = n;
   }
 
-  /** Writes any number, in eight bytes. */
-  float(n: number): void {
-    this.room(8);
-    this.view.setFloat64(this.length, n, true);
-    this.length += 8;
+  /** Writes bytes as they are, from the next aligned place. */
+  protected block(bytes: Uint8Array): void {
+    this.room(bytes.length + ALIGNMENT);
+    const at = (this.at + ALIGNMENT - 1) & -ALIGNMENT;
+    this.memory.bytes.set(bytes, at);
+    this.at = at + bytes.length;
   }
 
   /** Adds a string, whose length the caller has just written, to the bundle. */
   protected text(string: string): void {
-    const bundled = this.#bundle.length;
-    if (bundled && bundled + string.length <= BUNDLE_CHARS) this.#bundle += string;
-    else if (string) this.#open(string);
-  }
-
-  protected reset(): void {
-    this.length = this.#beside = 0;
-    this.#bundle = "";
-  }
-
-  protected finish(): void {
-    if (this.#bundle) this.#flush();
-    this.#check(0);
+    const bundled = this.bundle.length;
+    if (bundled && bundled + string.length <= BUNDLE_CHARS) this.bundle += string;
+    else if (string) {
+      if (bundled) this.flush();
+      if (this.at + 4 > this.limit) this.grow(4);
+      this.#pointer = this.at - this.start;
+      this.at += 4;
+      this.bundle = string;
+    }
   }
 
   /** Counts an attachment's bytes against the limit. */
   protected charge(size: number): void {
-    this.#check(size);
-    this.#beside += size;
+    this.beside += size;
+    this.checkSize(0);
   }
 
-  /** Makes room for `size` more bytes. It may replace `bytes` and `view`. */
+  /** Makes room for `size` more bytes. It may move the message. */
   protected room(size: number): void {
-    if (this.length + size > this.bytes.length) this.#grow(size);
+    if (this.at + size > this.limit) this.grow(size);
   }
 
-  #check(size: number): void {
-    if (this.length + this.#beside + size > this.maxBytes) {
+  /** Throws if the message would be over the limit with `size` more bytes. */
+  protected checkSize(size: number): void {
+    if (this.at - this.start + this.beside + size > this.maxBytes) {
       throw new StrettoError(
         "TOO_LARGE",
         `The message is over ${this.maxBytes} bytes. Send it in parts, transfer its buffers or raise maxMessageBytes.`,
@@ -88,58 +89,65 @@ export class Writer {
     }
   }
 
-  #grow(size: number): void {
-    this.#check(size);
-    const old = this.bytes;
-    const needed = Math.ceil(Math.max(this.length + size, old.length * 2) / 8) * 8;
-    let buffer = needed > IDLE_BYTES ? this.#spare?.deref() : undefined;
-    if (!buffer || buffer.byteLength < needed) {
-      buffer = new ArrayBuffer(needed);
-      if (needed > IDLE_BYTES) this.#spare = new WeakRef(buffer);
+  /** Moves the message to scratch memory that has room for `size` more bytes. */
+  protected grow(size: number): void {
+    // Writers ask for a few bytes more than they may need, and those must not refuse a message that fits.
+    this.checkSize(size - 2 * ALIGNMENT);
+    const length = this.at - this.start;
+    const needed = length + size;
+    let scratch = needed <= IDLE_BYTES ? this.#scratch : (this.#largeScratch?.deref() ?? NO_MEMORY);
+    if (scratch.bytes.length < needed) {
+      const roomy = Math.max(needed, 2 * length, 1024);
+      scratch = memoryOf(new ArrayBuffer(needed <= IDLE_BYTES ? Math.min(roomy, IDLE_BYTES) : roomy));
+      if (needed <= IDLE_BYTES) this.#scratch = scratch;
+      else this.#largeScratch = new WeakRef(scratch);
     }
-    if (needed > IDLE_BYTES && old.length <= IDLE_BYTES) Promise.resolve().then(() => this.#use(old.buffer));
-    this.#use(buffer);
-    this.bytes.set(old.subarray(0, this.length));
+    if (length > 0) scratch.bytes.set(this.memory.bytes.subarray(this.start, this.at));
+    this.memory = scratch;
+    this.start = 0;
+    this.at = length;
+    this.limit = scratch.bytes.length;
   }
 
-  #use(buffer: ArrayBufferLike): void {
-    this.bytes = new Uint8Array(buffer);
-    this.words = new Int32Array(buffer);
-    this.view = new DataView(buffer);
-  }
-
-  #open(string: string): void {
-    if (this.#bundle) this.#flush();
-    this.room(4);
-    this.#pointer = this.length;
-    this.length += 4;
-    this.#bundle = string;
-  }
-
-  #flush(): void {
-    const bundle = this.#bundle;
+  /** Writes the open bundle. */
+  protected flush(): void {
+    const { bundle } = this;
     const count = bundle.length;
-    const header = this.length;
-    this.#bundle = "";
-    this.view.setUint32(this.#pointer, header - this.#pointer, true);
+    const header = this.at - this.start;
+    this.bundle = "";
+    this.memory.view.setUint32(this.start + this.#pointer, header - this.#pointer, true);
     this.uint(count * 2);
-    this.room(count);
-    const { bytes, length } = this;
-    let isAscii = true;
-    if (count > LOOP_CHARS) isAscii = utf8.encodeInto(bundle, bytes.subarray(length, length + count)).read === count;
-    else {
-      for (let i = 0; i < count; i++) {
-        const code = bundle.charCodeAt(i);
-        bytes[length + i] = code;
-        if (code > 127) isAscii = false;
-      }
+    const afterHeader = this.at - this.start;
+    if (count > LOOP_CHARS ? this.#encodeAscii(bundle) : this.#copyAscii(bundle)) return;
+    this.at = this.start + afterHeader;
+    this.room(count * 2);
+    const { memory, at } = this;
+    memory.bytes[this.start + header] |= 1;
+    for (let i = 0; i < count; i++) memory.view.setUint16(at + i * 2, bundle.charCodeAt(i), true);
+    this.at += count * 2;
+  }
+
+  /** Writes a byte for each character, and returns whether they all are ASCII. */
+  #copyAscii(text: string): boolean {
+    const count = text.length;
+    if (this.at + count > this.limit) this.grow(count);
+    const { at } = this;
+    const { bytes } = this.memory;
+    let allBits = 0;
+    for (let i = 0; i < count; i++) {
+      const code = text.charCodeAt(i);
+      bytes[at + i] = code;
+      allBits |= code;
     }
-    if (!isAscii) {
-      bytes[header] |= 1;
-      this.room(count * 2);
-      const view = this.view;
-      for (let i = 0; i < count; i++) view.setUint16(length + i * 2, bundle.charCodeAt(i), true);
-    }
-    this.length += isAscii ? count : count * 2;
+    this.at += count;
+    return allBits < 128;
+  }
+
+  /** The same by the platform, as a block. */
+  #encodeAscii(text: string): boolean {
+    this.checkSize(text.length);
+    const bytes = encodeAscii(text);
+    if (bytes) this.block(bytes);
+    return !!bytes;
   }
 }

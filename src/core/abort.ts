@@ -1,25 +1,27 @@
-const watchers: WeakMap<AbortSignal, Set<() => void>> = /* @__PURE__ */ new WeakMap();
+/** The one listener on a signal, and whom it tells. */
+class Watchers extends Set<() => void> {
+  handleEvent(): void {
+    for (const callback of this) callback();
+    this.clear();
+  }
+}
+
+const watched: WeakMap<AbortSignal, Watchers> = /* @__PURE__ */ new WeakMap();
 
 /**
  * Calls back when a signal aborts, and returns the function that stops watching. Any number of jobs share one
- * listener: Node warns past ten, and searches its list on every change.
+ * listener: Node warns past ten, and searches its list on every change. The listener goes with the last of them, since
+ * a signal from `AbortSignal.any` or `AbortSignal.timeout` stays alive for as long as it has one.
  */
 export function onAbort(signal: AbortSignal, callback: () => void): () => void {
-  let callbacks = watchers.get(signal);
-  if (!callbacks) {
-    const created = new Set<() => void>();
-    callbacks = created;
-    watchers.set(signal, created);
-    signal.addEventListener("abort", notifier(created));
+  const watchers = watched.get(signal) ?? new Watchers();
+  if (watchers.size === 0) {
+    watched.set(signal, watchers);
+    signal.addEventListener("abort", watchers);
   }
-  callbacks.add(callback);
-  return () => callbacks.delete(callback);
-}
-
-/** Apart from `onAbort`, so that the listener does not keep the first job's callback alive. */
-function notifier(callbacks: Set<() => void>): () => void {
+  watchers.add(callback);
   return () => {
-    for (const callback of callbacks) callback();
-    callbacks.clear();
+    watchers.delete(callback);
+    if (watchers.size === 0) signal.removeEventListener("abort", watchers);
   };
 }

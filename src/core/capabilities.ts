@@ -1,5 +1,5 @@
 import { StrettoError } from "./errors.ts";
-import { canBlock } from "./platform.ts";
+import { canBlock, lacksIsolation } from "./platform.ts";
 
 /** What this thread can do. */
 export interface Capabilities {
@@ -17,7 +17,7 @@ export interface Capabilities {
 
 /** The reason that shared memory is missing and the fix, or undefined if it works. */
 export function sharedMemoryProblem(): [reason: string, fix: string] | undefined {
-  if (globalThis.crossOriginIsolated === false && !globalThis.process?.versions?.node) {
+  if (lacksIsolation()) {
     return [
       "This page is not cross-origin isolated.",
       "Serve it and its workers over HTTPS or from localhost, with Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.",

@@ -1,7 +1,8 @@
+import { onAbort } from "./abort.ts";
 import { StrettoError } from "./errors.ts";
 import type { ActiveJob } from "./job.ts";
 import { badOption, between, checkOptions, ofType, oneOf, type Rule } from "./options.ts";
-import { now } from "./platform.ts";
+import { after, now } from "./platform.ts";
 
 /** How urgent a job is, and when to give up on it. A job made inside a job inherits deadline, priority and signal. */
 export interface JobOptions {
@@ -85,4 +86,25 @@ export function expiryError({ firm, name }: Pick<JobTerms, "firm" | "name">, fal
     firm ? "DEADLINE_MISSED" : "TIMEOUT",
     `"${name ?? fallbackName}" ${firm ? "missed its deadline" : "timed out"}. Allow it more time, or give it less work.`,
   );
+}
+
+/**
+ * Calls `end`, with the reason, when a job's signal aborts or its time is up: at once if the signal has aborted already.
+ * Returns the function that stops watching. `setAlarm` is for a caller that has a clock of its own.
+ */
+export function watchTerms(
+  terms: JobTerms,
+  name: string,
+  end: (reason: unknown, hasExpired: boolean) => void,
+  setAlarm = (at: number, callback: () => void): (() => void) => after(at - now(), callback),
+): (() => void) | undefined {
+  const { signal, expiresAt } = terms;
+  if (signal?.aborted) return void end(signal.reason, false);
+  const stopSignal = signal && onAbort(signal, () => end(signal.reason, false));
+  if (expiresAt === Infinity) return stopSignal;
+  const stopAlarm = setAlarm(expiresAt, () => end(expiryError(terms, name), true));
+  return () => {
+    stopSignal?.();
+    stopAlarm();
+  };
 }

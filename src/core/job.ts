@@ -56,7 +56,13 @@ export class ActiveJob implements Job {
   protected refresh(): void {}
 }
 
-const running = /* @__PURE__ */ perThread<{ job: ActiveJob | undefined }>("job.1", () => ({ job: undefined }));
+/** Where a thread notes the job whose code is on the stack. */
+export interface Running {
+  job: ActiveJob | undefined;
+}
+
+/** This thread's note. Code on the path of every call keeps it, and spares itself the calls below. */
+export const running: () => Running = /* @__PURE__ */ perThread<Running>("job.1", () => ({ job: undefined }));
 
 /** The job whose code is on the stack. */
 export function runningJob(): ActiveJob | undefined {

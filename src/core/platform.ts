@@ -1,4 +1,7 @@
-/** What differs between Node, Deno, Bun, browsers and worklets. Nothing here touches a global that a worklet lacks at load. */
+/**
+ * All that tells Node, Deno, Bun, browsers and worklets apart. Nothing here touches a global that a worklet lacks at
+ * load.
+ */
 
 type Threads = typeof import("node:worker_threads");
 
@@ -10,9 +13,46 @@ export function builtin<Module>(name: string): Module | undefined {
 /** `node:worker_threads`, which Deno and Bun have too, or undefined in a browser. */
 export const threads: Threads | undefined = /* @__PURE__ */ builtin<Threads>("worker_threads");
 
+/** Node's Buffer class, where there is one. */
+export const NodeBuffer: typeof Buffer | undefined = /* @__PURE__ */ (() => globalThis.Buffer)();
+
+const hasGlobal = (name: string): boolean => name in globalThis;
+
+export const isDeno: boolean = /* @__PURE__ */ hasGlobal("Deno");
+export const isBun: boolean = /* @__PURE__ */ hasGlobal("Bun");
+export const inFirefoxPage: boolean = /* @__PURE__ */ hasGlobal("mozInnerScreenX");
+
+/** Safari's and Bun's engine, known by the `line` of its errors. */
+export const isJavaScriptCore: boolean = /* @__PURE__ */ (() => "line" in new Error())();
+
+/** Whether this is a page's main thread. */
+export function inPage(): boolean {
+  return hasGlobal("document");
+}
+
 /** Whether the global object is the endpoint that leads to this thread's creator, as in a browser's worker or Deno's. */
 export function inWebWorker(): boolean {
-  return "DedicatedWorkerGlobalScope" in globalThis;
+  return hasGlobal("DedicatedWorkerGlobalScope");
+}
+
+/** Whether this is a browser's page or worker that lacks the two headers for shared memory. */
+export function lacksIsolation(): boolean {
+  return !globalThis.process?.versions?.node && globalThis.crossOriginIsolated === false;
+}
+
+/**
+ * Whether a link needs a channel of its own to stay out of the app's sight. Firefox and Safari call capturing listeners
+ * first, so there the link hides on the endpoint itself. That matters: their channels are five times slower than a
+ * worker's own port, and Firefox's copy what they are asked to transfer.
+ */
+export function needsPrivatePort(): boolean {
+  if (threads) return true;
+  let captured = false;
+  const target = new EventTarget();
+  target.addEventListener("x", (event) => event.stopImmediatePropagation());
+  target.addEventListener("x", () => (captured = true), true);
+  target.dispatchEvent(new Event("x"));
+  return !captured;
 }
 
 /** This thread's clock, in milliseconds. */
@@ -28,14 +68,12 @@ export function coreCount(): number {
 }
 
 /**
- * Whether `Atomics.waitAsync` can be relied on. JavaScriptCore, known by the `line` of its errors, now and then leaves
- * a notified promise unresolved until something else wakes the worker.
+ * Whether `Atomics.waitAsync` can be relied on. JavaScriptCore now and then leaves a notified promise unresolved until
+ * something else wakes the worker.
  */
 export function canWaitAsync(): boolean {
   return !!Atomics.waitAsync && !isJavaScriptCore;
 }
-
-const isJavaScriptCore: boolean = /* @__PURE__ */ (() => "line" in new Error())();
 
 let blocks: boolean | undefined;
 

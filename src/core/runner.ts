@@ -13,6 +13,8 @@ export const HOOKS: unique symbol = /* @__PURE__ */ Symbol.for("stretto.runner.1
 export interface RunnerHooks {
   /** Called between slices, to take in jobs that need no event loop to arrive. */
   readonly inlets: Set<() => void>;
+  /** Like `run`, for a job that starts only once the microtasks of the jobs before it have run. Older copies lack it. */
+  readonly runHandler?: JobRunner["run"];
   /** A function that is put in `callee` just before its call can suspend the job. If it is compiled, it takes itself out. */
   readonly machine: { callee: unknown };
 }

@@ -1,4 +1,4 @@
-import { builtin, now } from "./platform.ts";
+import { builtin, inFirefoxPage, inPage, now } from "./platform.ts";
 
 /** In a worker, timers get their turn at least this often (ms). */
 const TIMER_PATIENCE = 8;
@@ -30,7 +30,6 @@ export function createTurn(callback: () => void): () => void {
   const immediate = builtin<typeof import("node:timers")>("timers")?.setImmediate;
   if (immediate) return () => void immediate(callback);
 
-  const inFirefoxPage = "mozInnerScreenX" in globalThis;
   let channel: MessageChannel | undefined;
   let canarySetAt = -1;
   let waitingForCanary = false;
@@ -42,7 +41,7 @@ export function createTurn(callback: () => void): () => void {
   };
   return () => {
     if (inFirefoxPage && !document.hidden) return afterGap(callback);
-    if (typeof document === "undefined") {
+    if (!inPage()) {
       if (canarySetAt < 0) {
         canarySetAt = now();
         setTimeout(canary);

@@ -1,81 +1,88 @@
+import type { Decoder } from "../codec/index.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
 import { StrettoError } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { expiryError, type JobOptions, type JobTerms, resolveJob } from "../core/job-options.ts";
 import { canBlock, now } from "../core/platform.ts";
+import { CALL, nextBlockingId, RETURN, UNSENDABLE } from "../protocol.ts";
 import { Blocker } from "../transport/blocker.ts";
-import type { FrameHandler } from "../transport/inbox.ts";
+import type { Channel } from "../transport/channel.ts";
 import { linkClosed, workerFailed } from "../transport/liveness.ts";
 import { CLOSED, FAILED } from "../transport/memory.ts";
-import { deadlockError } from "./outgoing.ts";
-import { CANCEL, idOf, kindOf, nextBlockingId, OVERFLOW, RETURN, THROW } from "./protocol.ts";
-import { overflowError, type Session } from "./session.ts";
+import { deadlockError, overflowError } from "./errors.ts";
+import type { LinkOptions } from "./options.ts";
+import type { Outgoing } from "./outgoing.ts";
+import type { References } from "./references.ts";
+import type { Status } from "./status.ts";
 
-const NO_ANSWER = -1;
+const DEFAULT_SYNC_TIMEOUT = 30_000;
 
 function unsupported(why: string): StrettoError {
   return new StrettoError("UNSUPPORTED", `Cannot make a blocking call. ${why} Or use link.call.`);
 }
 
+/** What blocking calls need of their link. */
+export interface BlockingParts {
+  readonly options: LinkOptions;
+  readonly status: Status;
+  readonly channel: Channel;
+  readonly outgoing: Outgoing;
+  readonly references: References;
+}
+
 /** The calls for which this thread blocks, one at a time. */
 export class BlockingCalls {
-  readonly #session: Session;
+  readonly #parts: BlockingParts;
+  readonly #decoder: Decoder;
   #blocker: Blocker | undefined;
-  #calling = false;
+  #isCalling = false;
   #id = 0;
-  #terms: JobTerms | undefined;
-  /** When to give up. Without job options, it is set only if the answer is slow, to keep the clock off the fast path. */
-  #until = 0;
-  #kind = NO_ANSWER;
-  #value: unknown;
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(parts: BlockingParts) {
+    this.#parts = parts;
+    this.#decoder = parts.references.createDecoder(parts.options.classes);
   }
 
   /** Calls a method, and blocks until it returns or throws. */
-  call(name: string, args: unknown[], options: JobOptions | undefined): unknown {
-    const session = this.#session;
-    const { channel, outgoing } = session;
-    if (session.error) throw session.error;
-    if (this.#calling) throw unsupported("A getter made it during another one. Read the value first.");
+  call(name: string, args: unknown[], jobOptions: JobOptions | undefined): unknown {
+    const { status, channel, outgoing, options } = this.#parts;
+    if (status.error) throw status.error;
+    if (this.#isCalling) throw unsupported("A getter made it during another one. Read the value first.");
     const blocker = this.#open();
-    const terms = resolveJob(options, runningJob());
+    const terms = resolveJob(jobOptions, runningJob());
+    const expiring = terms && terms.expiresAt < Infinity ? terms : undefined;
     const id = nextBlockingId(this.#id);
+    let ms = options.syncTimeout ?? DEFAULT_SYNC_TIMEOUT;
+    let isSent = false;
     this.#id = id;
-    this.#terms = terms;
-    this.#until = terms && terms.expiresAt < Infinity ? terms.expiresAt : 0;
-    this.#kind = NO_ANSWER;
-    this.#calling = true;
-    let sent = false;
+    this.#isCalling = true;
     try {
       if (!blocker.begin(id)) throw deadlockError();
-      if (channel.transport || blocker.connect(this.#deadline())) {
+      if (!channel.transport) {
+        const until = expiring?.expiresAt ?? now() + ms;
+        blocker.connect(until);
+        ms = until - now();
+      }
+      if (channel.transport) {
+        // The transport may have turned out to be messages.
         this.#open();
-        outgoing.send(id, name, args, terms);
-        sent = true;
-        blocker.wait(this.#receive, this.#isAnswered, this.#deadline);
+        outgoing.send(CALL, id, name, args, terms);
+        isSent = true;
+        if (blocker.wait(id, expiring ? expiring.expiresAt - now() : ms)) return this.#read(blocker, terms);
       }
     } finally {
-      this.#calling = false;
+      this.#isCalling = false;
       blocker.end();
       if (terms) outgoing.countIfLate(terms);
     }
-
-    const value = this.#value;
-    this.#value = this.#terms = undefined;
-    if (this.#kind === NO_ANSWER) {
-      const error = this.#silence(name, terms);
-      if (sent) session.wire.post(CANCEL, id, error);
-      throw error;
-    }
-    if (this.#kind === RETURN) return value;
-    throw this.#kind === OVERFLOW ? overflowError() : value;
+    const error = this.#silence(name, expiring);
+    if (isSent) outgoing.cancel(id, error);
+    throw error;
   }
 
   /** Throws `UNSUPPORTED` unless this link can block. */
   #open(): Blocker {
-    const { channel, options } = this.#session;
+    const { channel, options } = this.#parts;
     if (!channel.own || !canBlock()) {
       const otherwise = channel.own
         ? "A page's main thread may not block. Call from a worker."
@@ -86,40 +93,29 @@ export class BlockingCalls {
     return this.#blocker;
   }
 
-  /** Why no answer came. */
-  #silence(name: string, terms: JobTerms | undefined): StrettoError {
-    const { channel } = this.#session;
-    if (channel.state === CLOSED) return linkClosed();
-    if (channel.state === FAILED) return workerFailed("has ended");
-    if (terms?.expiresAt === this.#until) return expiryError(terms, name);
-    return new StrettoError(
-      "TIMEOUT",
-      `The blocking call "${name}" got no answer. The other end may be dead or not started; if it is just slow, raise syncTimeout.`,
-    );
+  /** Returns the reply's result, or throws its error. */
+  #read({ mailbox, attachments }: Blocker, terms: JobTerms | undefined): unknown {
+    const { references } = this.#parts;
+    const { kind } = mailbox;
+    const value = this.#decoder.message(mailbox.memory, mailbox.start, attachments, false);
+    if (references.streams.length > 0) references.handOverStreams(terms?.signal);
+    if (this.#decoder.failure) throw this.#decoder.takeFailure();
+    if (kind === RETURN) return value;
+    throw kind === UNSENDABLE ? (value ?? overflowError()) : value;
   }
 
-  readonly #deadline = (): number => {
-    this.#until ||= now() + (this.#session.options.syncTimeout ?? 30_000);
-    return this.#until;
-  };
-
-  readonly #isAnswered = (): boolean => this.#kind !== NO_ANSWER;
-
-  /** A late answer to an earlier call is read too, to keep the codec in step, and then dropped. */
-  readonly #receive: FrameHandler = (tag, bytes, start, end, attachments) => {
-    const wire = this.#session.replyWire;
-    let kind = kindOf(tag);
-    wire.decoder.begin(bytes, start, end, attachments);
-    let value = wire.decoder.value();
-    try {
-      wire.decoder.end();
-    } catch (error) {
-      kind = THROW;
-      value = error;
-    }
-    if (wire.streams.length > 0) wire.handOverStreams(this.#terms?.signal);
-    if (idOf(tag) !== this.#id) return;
-    this.#kind = kind;
-    this.#value = value;
-  };
+  /** Why no answer came. */
+  #silence(name: string, expiring: JobTerms | undefined): StrettoError {
+    const { state, goneError } = this.#parts.channel;
+    if (state === CLOSED) return linkClosed();
+    if (state === FAILED) return workerFailed("has ended");
+    if (expiring && !goneError) return expiryError(expiring, name);
+    return (
+      goneError ??
+      new StrettoError(
+        "TIMEOUT",
+        `The blocking call "${name}" got no answer. The other end may be dead or not started; if it is just slow, raise syncTimeout.`,
+      )
+    );
+  }
 }

@@ -1,5 +1,5 @@
-import { BUFFER_LOST, BUFFER_SEEN } from "./protocol.ts";
-import type { Session } from "./session.ts";
+import type { Decoder } from "../codec/index.ts";
+import { BUFFER_LOST, BUFFER_SEEN } from "../protocol.ts";
 import type { Wire } from "./wire.ts";
 
 /*
@@ -17,7 +17,7 @@ interface Entry {
   visible: WeakRef<SharedArrayBuffer> | undefined;
   /** Keeps the memory. It is the visible object itself until the second one has been made. */
   spare: SharedArrayBuffer;
-  /** A bit for each lane on which the number alone is enough. */
+  /** A bit for each wire on which the number alone is enough. */
   known: number;
   sent: number;
   received: number;
@@ -26,11 +26,11 @@ interface Entry {
   peerReceived: number;
 }
 
-const BOTH_LANES = 3;
+const BOTH_WIRES = 3;
 
 /** The shared buffers that have crossed a link. */
 export class Buffers {
-  readonly #session: Session;
+  readonly #wire: Wire;
   readonly #byId = new Map<number, Entry>();
   readonly #byBuffer = new WeakMap<SharedArrayBuffer, Entry>();
   readonly #collector = new FinalizationRegistry((id: number) => this.#collected(id));
@@ -38,8 +38,8 @@ export class Buffers {
   #mirror: MessageChannel | undefined;
   #lastId = 0;
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(wire: Wire) {
+    this.#wire = wire;
   }
 
   get count(): number {
@@ -50,11 +50,11 @@ export class Buffers {
   write(buffer: SharedArrayBuffer, wire: Wire): void {
     const entry = this.#byBuffer.get(buffer) ?? this.#add(++this.#lastId, buffer, 0);
     const { known } = entry;
-    const lane = wire.blocking ? 2 : 1;
+    const bit = wire.blocking ? 2 : 1;
     wire.encoder.value(entry.id);
-    wire.encoder.byte(known & lane);
-    if (!(known & lane)) wire.encoder.attach(buffer);
-    entry.known |= lane;
+    wire.encoder.byte(known & bit);
+    if (!(known & bit)) wire.encoder.attach(buffer);
+    entry.known |= bit;
     entry.sent++;
     wire.undo.push(() => {
       entry.known = known;
@@ -63,15 +63,15 @@ export class Buffers {
   }
 
   /** Reads what `write` wrote. */
-  read({ decoder }: Wire): SharedArrayBuffer {
+  read(decoder: Decoder): SharedArrayBuffer {
     const id = -(decoder.value() as number);
     const attached = (decoder.byte() ? undefined : decoder.attachment()) as SharedArrayBuffer;
     let entry = this.#byId.get(id);
     if (!entry) {
-      entry = this.#add(id, attached, BOTH_LANES);
-      this.#session.wire.post(BUFFER_SEEN, 0, id);
+      entry = this.#add(id, attached, BOTH_WIRES);
+      this.#wire.post(BUFFER_SEEN, 0, id);
     }
-    entry.known = BOTH_LANES;
+    entry.known = BOTH_WIRES;
     entry.received++;
     return entry.visible?.deref() ?? this.#show(entry);
   }
@@ -79,7 +79,7 @@ export class Buffers {
   /** The peer has the buffer that it knows by this id. */
   seen(id: number): void {
     const entry = this.#byId.get(-id);
-    if (entry) entry.known = BOTH_LANES;
+    if (entry) entry.known = BOTH_WIRES;
   }
 
   /** The peer's code has lost the buffer that it knows by this id. */
@@ -129,7 +129,7 @@ export class Buffers {
     const entry = this.#byId.get(id);
     if (!entry || entry.visible?.deref()) return;
     entry.visible = undefined;
-    this.#session.wire.post(BUFFER_LOST, 0, [id, entry.sent, entry.received]);
+    this.#wire.post(BUFFER_LOST, 0, [id, entry.sent, entry.received]);
     this.#forgetIfUnused(entry);
   }
 

@@ -1,13 +1,14 @@
-import { StrettoError } from "../core/errors.ts";
+import type { Context } from "../core/context.ts";
 import { check, ofType } from "../core/options.ts";
 import { perThread } from "../core/thread.ts";
-import { RELEASE, REVOKE } from "./protocol.ts";
-import type { Session } from "./session.ts";
+import { RELEASE, REVOKE } from "../protocol.ts";
+import { CallbackContexts, type Senders } from "./callback-contexts.ts";
+import { releasedError } from "./errors.ts";
+import type { Callable } from "./methods.ts";
+import type { Outgoing } from "./outgoing.ts";
+import type { Status } from "./status.ts";
 import { type AnyGenerator, StreamSource } from "./stream-source.ts";
 import type { Wire } from "./wire.ts";
-
-/** Any function. */
-export type Callable = (...args: unknown[]) => unknown;
 
 /** A function or generator of this thread's that the peer can reach. */
 interface Lent {
@@ -16,6 +17,7 @@ interface Lent {
   readonly source: StreamSource | undefined;
   /** Deliveries that the peer has not released. Counting them means that one still in flight keeps the handle alive. */
   count: number;
+  senders: Senders | undefined;
 }
 
 /** A stand-in for one of the peer's. */
@@ -45,24 +47,24 @@ function onRelease(callback: object, entry: Lent | Borrowed, releaseOne: () => v
   releasers().set(callback, (releasers().get(callback) ?? new Map()).set(entry, releaseOne));
 }
 
-/** The error for using a callback after its release. */
-export function releasedError(): StrettoError {
-  return new StrettoError("CLOSED", "This callback was released. Release it only after its last use.");
-}
-
 /** The functions and generators that each end of a link has lent to the other. */
 export class Handles {
   /** The streams that are being read: this end's by their handle, the peer's by its negative. */
   readonly flowing: Set<number> = new Set();
-  readonly #session: Session;
+  readonly contexts: CallbackContexts = new CallbackContexts();
+  readonly #status: Status;
+  readonly #wire: Wire;
+  readonly #outgoing: Outgoing;
   /** By handle, and by value. */
   readonly #lent = new Map<unknown, Lent>();
   readonly #borrowed = new Map<number, Borrowed>();
   readonly #collector = new FinalizationRegistry((entry: Borrowed) => this.#giveBack(entry, entry.count));
   #lastHandle = 0;
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(status: Status, wire: Wire, outgoing: Outgoing) {
+    this.#status = status;
+    this.#wire = wire;
+    this.#outgoing = outgoing;
   }
 
   get count(): number {
@@ -74,14 +76,18 @@ export class Handles {
     let entry = this.#lent.get(value);
     if (!entry) {
       const handle = ++this.#lastHandle;
-      const source = typeof value === "function" ? undefined : new StreamSource(this.#session, value as AnyGenerator);
-      entry = { handle, value, source, count: 0 };
+      const source =
+        typeof value === "function" ? undefined : new StreamSource(this.#status, this.#wire, value as AnyGenerator);
+      entry = { handle, value, source, count: 0, senders: undefined };
       this.#lent.set(value, entry).set(handle, entry);
-      onRelease(value, entry, () => this.#session.wire.post(REVOKE, 0, handle));
+      onRelease(value, entry, () => this.#wire.post(REVOKE, 0, handle));
     }
     const lent = entry;
+    const { callId } = wire;
     lent.count++;
+    lent.senders = this.contexts.sent(lent.senders, callId);
     wire.undo.push(() => {
+      this.contexts.ended(callId);
       if (--lent.count === 0) this.#forget(lent);
     });
     return lent.handle;
@@ -92,6 +98,11 @@ export class Handles {
     const entry = this.#lent.get(handle);
     if (entry?.source) this.flowing.add(handle);
     return (entry?.source?.pull ?? entry?.value) as Callable | undefined;
+  }
+
+  /** The context to run that in. `callId` is that of the call whose handler is calling, or 0. */
+  contextOf(handle: number, callId: number): Context | undefined {
+    return this.contexts.find(this.#lent.get(handle)?.senders, callId);
   }
 
   /** The peer has released deliveries. */
@@ -111,9 +122,7 @@ export class Handles {
     if (!entry || !callback) {
       // If an earlier callback was collected, the collector still gives back its deliveries.
       callback = (...args) =>
-        created.count > 0
-          ? this.#session.outgoing.call(-handle, args)
-          : Promise.reject(this.#session.error ?? releasedError());
+        created.count > 0 && !this.#status.error ? this.#outgoing.callHandle(handle, args) : this.#refuse();
       const created: Borrowed = { handle, callback: new WeakRef(callback), count: 0 };
       entry = created;
       this.#track(callback, created);
@@ -136,6 +145,15 @@ export class Handles {
     }
     this.#borrowed.clear();
     this.flowing.clear();
+    this.contexts.carried.clear();
+  }
+
+  #refuse(): Promise<never> {
+    const { error } = this.#status;
+    const refusal = Promise.reject(error ?? releasedError());
+    // A handler that reports its progress cannot know that the link has ended, and seldom looks at the result.
+    if (error) refusal.catch(() => {});
+    return refusal;
   }
 
   #track(callback: Callable, entry: Borrowed): void {
@@ -151,7 +169,7 @@ export class Handles {
       this.#borrowed.delete(entry.handle);
       this.flowing.delete(-entry.handle);
     }
-    this.#session.wire.post(RELEASE, 0, [entry.handle, count]);
+    this.#wire.post(RELEASE, 0, [entry.handle, count]);
   }
 
   #forget(entry: Lent): void {

@@ -31,14 +31,13 @@ export function seal(members: { close(): Promise<void> }): object {
 
 /** The public face of a session. */
 export function present<Api>(session: Session): Link<Api> {
-  const { outgoing, incoming, blocking, handles, channel } = session;
+  const { outgoing, incoming, handles, channel } = session;
   const setReferenced = (referenced: boolean): void => {
     session.referenced = referenced;
     channel.rest();
   };
   const close = async (): Promise<void> => {
-    session.close();
-    await session.closed;
+    await session.close();
   };
   const link: LinkMembers<Api> = {
     call: createLastingStubs((name, args) => outgoing.call(name, args)),
@@ -47,10 +46,10 @@ export function present<Api>(session: Session): Link<Api> {
       return createStubs((name, args) => outgoing.call(name, args, options));
     },
     notify: createLastingStubs((name, args) => outgoing.notify(name, args)),
-    sync: createLastingStubs((name, args) => blocking.call(name, args, undefined)),
+    sync: createLastingStubs((name, args) => session.blocking.call(name, args, undefined)),
     syncWith(options) {
       checkJobOptions(options);
-      return createStubs((name, args) => blocking.call(name, args, options));
+      return createStubs((name, args) => session.blocking.call(name, args, options));
     },
     get ready() {
       return session.awaitReady();
@@ -58,7 +57,9 @@ export function present<Api>(session: Session): Link<Api> {
     get transport() {
       return channel.transport;
     },
-    closed: session.closed,
+    get closed() {
+      return session.closed;
+    },
     ref: () => setReferenced(true),
     unref: () => setReferenced(false),
     stats: () => ({
@@ -66,7 +67,7 @@ export function present<Api>(session: Session): Link<Api> {
       running: incoming.running.size,
       handles: handles.count,
       buffers: session.buffers.count,
-      queuedBytes: channel.frames.outbox.size * 4,
+      queuedBytes: channel.outbox.queuedBytes(),
       missedDeadlines: outgoing.missedDeadlines,
     }),
     close,

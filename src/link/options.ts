@@ -1,7 +1,6 @@
 import type { Classes } from "../codec/index.ts";
 import { between, ofType, oneOf, type Rule } from "../core/options.ts";
 import type { JobRunner } from "../core/runner.ts";
-import { MAX_FRAME_BYTES } from "../transport/inbox.ts";
 import { hooksOf } from "./scheduling.ts";
 
 /** The options of `connect` and `expose`. */
@@ -37,6 +36,6 @@ export function linkRules(): Record<keyof LinkOptions, Rule> {
     scheduler: ["a scheduler from createScheduler()", (value) => !!hooksOf(value)],
     startTimeout: between(0),
     syncTimeout: between(0),
-    maxMessageBytes: between(64, MAX_FRAME_BYTES),
+    maxMessageBytes: between(64, 2 ** 30 - 1),
   };
 }

@@ -1,11 +1,29 @@
-import { onAbort } from "../core/abort.ts";
 import { StrettoError } from "../core/errors.ts";
-import { runningJob } from "../core/job.ts";
-import { expiryError, type JobOptions, type JobTerms, resolveJob } from "../core/job-options.ts";
+import { running } from "../core/job.ts";
+import { expiryError, type JobOptions, type JobTerms, resolveJob, watchTerms } from "../core/job-options.ts";
 import { after, now } from "../core/platform.ts";
+import {
+  CALL,
+  CALLBACK,
+  CANCEL,
+  ITEM,
+  type JobHead,
+  MAX_METHODS,
+  PING,
+  RETURN,
+  type Target,
+  THROW,
+  UNSENDABLE,
+} from "../protocol.ts";
 import { peerBlockedOn } from "../transport/blocker.ts";
-import { CALL, CANCEL, ITEM, type JobHead, MAX_METHODS, PING, RETURN, type Target } from "./protocol.ts";
-import type { Session } from "./session.ts";
+import { CatchUp } from "../transport/catch-up.ts";
+import type { Channel } from "../transport/channel.ts";
+import { MAX_RING_BYTES } from "../transport/outbox.ts";
+import type { Cancellations } from "./cancellations.ts";
+import { deadlockError, targetName } from "./errors.ts";
+import type { IncomingJob } from "./incoming-job.ts";
+import type { Status } from "./status.ts";
+import type { Wire } from "./wire.ts";
 
 /** A call that has been sent and not answered. */
 export interface Pending {
@@ -14,38 +32,32 @@ export interface Pending {
   readonly terms: JobTerms | undefined;
   readonly onItem: ((item: unknown) => void) | undefined;
   /** Stops its timers and its watch on a signal. */
-  stops: Array<() => void> | undefined;
+  stop: (() => void) | undefined;
+  /** For the call of a callback, its promise. Nobody need be looking at that. */
+  optional: Promise<unknown> | undefined;
 }
 
-/** The most words that may wait for a peer that is not reading: 1 GiB. Only calls are refused, never answers. */
-const MAX_QUEUED = 2 ** 28;
-
-/** With this many calls unanswered, the peer has work enough, and a plain call can wait for those right behind it. */
-const BURST = 64;
+/** The most bytes that may wait for a peer that is not reading: 1 GiB. Only calls are refused, never answers. */
+const MAX_QUEUED = 2 ** 30;
 
 /** How long a call may wait behind a blocking call's async handler, before it is taken to be what that awaits (ms). */
 const DEADLOCK_PATIENCE = 1000;
 
-/** The error for a call whose callee is blocked on this thread. */
-export function deadlockError(): StrettoError {
-  return new StrettoError(
-    "DEADLOCK",
-    "The other end is blocked on a call to this one, so it cannot answer. Use notify, or call after that has returned.",
-  );
-}
-
-/** How errors name what was called. */
-export function targetName(target: Target): string {
-  return typeof target === "string" ? target : "callback";
-}
+const ignore = (): void => {};
 
 /** The calls that this end has made. */
 export class Outgoing {
   /** Calls that have not settled. */
   pending = 0;
   missedDeadlines = 0;
-  readonly #session: Session;
+  readonly #status: Status;
+  readonly #channel: Channel;
+  readonly #wire: Wire;
+  readonly #cancellations: Cancellations;
+  readonly #expectPeer: () => void;
+  readonly #running = running();
   readonly #methods = new Map<Target, number>();
+  #catchUp: CatchUp | undefined = undefined;
   /** By id. The slot of a call that was given up is empty, but not free until the peer has answered. */
   #slots: Array<Pending | undefined> = [undefined];
   #free: number[] = [];
@@ -53,29 +65,24 @@ export class Outgoing {
   #notified = false;
   #pinging = false;
 
-  constructor(session: Session) {
-    this.#session = session;
+  /** `expectPeer` is told of each call that is made before the peer has started. */
+  constructor(status: Status, channel: Channel, wire: Wire, cancellations: Cancellations, expectPeer: () => void) {
+    this.#status = status;
+    this.#channel = channel;
+    this.#wire = wire;
+    this.#cancellations = cancellations;
+    this.#expectPeer = expectPeer;
   }
 
   /** Sends a call's frame. Throws if it cannot be sent. */
-  send(id: number, target: Target, args: unknown[], terms: JobTerms | undefined, kind: number = CALL): void {
-    const { error, wire, channel } = this.#session;
-    if (error) throw error;
-    if (!channel.transport) this.#session.expectPeer();
-    if (channel.frames.outbox.size > MAX_QUEUED) {
-      throw new StrettoError("QUEUE_FULL", "1 GiB is waiting for the other thread. Await some calls first.");
-    }
+  send(kind: number, id: number, target: Target, args: unknown[], terms: JobTerms | undefined): void {
+    const { transport, outbox } = this.#channel;
+    if (this.#status.error) throw this.#status.error;
+    if (!transport) this.#expectPeer();
+    // The rings together hold less than twice the largest.
+    if (outbox.postedBytes > MAX_QUEUED - 2 * MAX_RING_BYTES) this.#refuseIfFull();
     const code = this.#methods.get(target) ?? target;
-    let head: Target | JobHead = code;
-    if (terms) {
-      const time = now();
-      terms.signal?.throwIfAborted();
-      if (time > terms.expiresAt) throw expiryError(terms, targetName(target));
-      head = [code, time, terms.deadlineAt, terms.priority, terms.expiresAt, terms.firm, terms.name];
-    }
-    // A pool's call that is sent ahead has to wait in the worker anyway.
-    const canWait = id > 0 && !terms && this.pending > (kind === CALL ? BURST : 1);
-    wire.send(kind, id, head, args, canWait);
+    this.#wire.send(kind, id, terms ? jobHead(code, target, terms) : code, args);
     if (typeof code === "string" && this.#methods.size < MAX_METHODS) this.#methods.set(code, this.#methods.size);
   }
 
@@ -87,31 +94,36 @@ export class Outgoing {
     return id;
   }
 
-  /** Calls a method or a callback. Only methods inherit from the running job: a callback often reports on its end. */
-  call(target: Target, args: unknown[], options?: JobOptions, onItem?: (item: unknown) => void): Promise<unknown> {
+  /** Calls a method. With no job options, and outside any job, this is all that there is to it. */
+  call(target: Target, args: unknown[], options?: JobOptions): Promise<unknown> {
+    if (options || this.#running.job || this.#status.blockingJob) return this.#callInFull(CALL, target, args, options);
     return new Promise((resolve, reject) => {
-      const terms = resolveJob(options, typeof target === "string" ? runningJob() : undefined);
-      const { incoming, channel } = this.#session;
-      const blocker = incoming.blockingJob;
-      const behindBlocker = !!blocker && blocker.id === peerBlockedOn(channel);
-      if (behindBlocker && blocker === runningJob()) throw deadlockError();
-
-      const call: Pending = { resolve, reject, terms, onItem, stops: undefined };
+      const call = { resolve, reject, terms: undefined, onItem: undefined, stop: undefined, optional: undefined };
       const id = this.register(call);
       try {
-        this.send(id, target, args, terms);
+        this.send(CALL, id, target, args, undefined);
       } catch (error) {
-        this.answered(-1, id, error);
-        return;
+        this.answered(THROW, id, error);
       }
-      if (terms || behindBlocker) this.#watch(id, call, target, behindBlocker && !onItem ? blocker.id : 0);
     });
+  }
+
+  /** Calls a callback or a stream. It inherits nothing from the running job: a callback often reports on its end. */
+  callHandle(
+    handle: number,
+    args: unknown[],
+    options?: JobOptions,
+    onItem?: (item: unknown) => void,
+  ): Promise<unknown> {
+    const job = this.#running.job as IncomingJob | undefined;
+    args.push(job?.cancellations === this.#cancellations ? job.id : 0);
+    return this.#callInFull(CALLBACK, -handle, args, options, onItem);
   }
 
   /** Calls a method, and wants no answer. */
   notify(name: string, args: unknown[]): void {
     this.#notified = true;
-    this.send(0, name, args, undefined);
+    this.send(CALL, 0, name, args, undefined);
   }
 
   /** Whether Node must stay alive: for an answer, or until a ping shows that the peer has had every notification. */
@@ -119,7 +131,7 @@ export class Outgoing {
     if (this.#notified && !this.#pinging) {
       this.#notified = false;
       this.#pinging = true;
-      this.#session.wire.post(PING, 0);
+      this.#wire.post(PING, 0);
     }
     return this.#pinging || this.pending > 0;
   }
@@ -135,8 +147,11 @@ export class Outgoing {
       call?.onItem?.(value);
       return;
     }
+    if (this.#cancellations.sent.size > 0) this.#cancellations.mark(id, false);
     if (call) {
       this.#settle(id, call);
+      // A callback that was called only to report something must not end the thread over a result that nobody wants.
+      if (kind === UNSENDABLE) call.optional?.catch(ignore);
       if (kind === RETURN) call.resolve(value);
       else call.reject(value);
     }
@@ -152,13 +167,25 @@ export class Outgoing {
     return this.#slots[id]?.terms?.signal;
   }
 
+  /** Tells the peer that a call is aborted. Its answer still comes when it has stopped. */
+  cancel(id: number, reason: unknown): void {
+    if (id > 0) this.#cancellations.mark(id, true);
+    this.#wire.post(CANCEL, id, reason);
+  }
+
   /** Rejects a call now, and tells the peer. */
   abandon(id: number, reason: unknown): void {
     const call = this.#slots[id];
     if (!call) return;
     this.#settle(id, call);
     call.reject(reason);
-    this.#session.wire.post(CANCEL, id, reason);
+    this.cancel(id, reason);
+  }
+
+  /** Calls back once the answers that have already come have been delivered. */
+  catchUp(callback: () => void): void {
+    this.#catchUp ??= new CatchUp(this.#channel);
+    this.#catchUp.add(callback);
   }
 
   /** Counts a miss, if a call that ends now is past its deadline. */
@@ -168,33 +195,81 @@ export class Outgoing {
 
   /** Rejects every call. */
   close(error: StrettoError): void {
+    // The ids are not used again, and the peer may yet come upon those that were cancelled.
+    this.#cancellations.sent.clear();
     this.#slots.forEach((call, id) => {
-      if (call) this.answered(-1, id, error);
+      if (call) this.answered(UNSENDABLE, id, error);
     });
   }
 
-  #settle(id: number, { stops, terms }: Pending): void {
-    if (terms) this.countIfLate(terms);
-    this.#slots[id] = undefined;
-    this.pending--;
-    if (stops) for (const stop of stops) stop();
+  #refuseIfFull(): void {
+    this.#channel.peek();
+    if (this.#channel.outbox.queuedBytes() <= MAX_QUEUED) return;
+    throw new StrettoError("QUEUE_FULL", "1 GiB is waiting for the other thread. Await some calls first.");
   }
 
-  #watch(id: number, call: Pending, target: Target, blockingId: number): void {
-    const { terms } = call;
-    const signal = terms?.signal;
-    call.stops = [];
-    if (terms && terms.expiresAt < Infinity) {
-      call.stops.push(after(terms.expiresAt - now(), () => this.abandon(id, expiryError(terms, targetName(target)))));
-    }
-    if (blockingId) {
-      const giveUp = (): void => {
-        if (peerBlockedOn(this.#session.channel) === blockingId) this.abandon(id, deadlockError());
-      };
-      call.stops.push(after(DEADLOCK_PATIENCE, giveUp));
-    }
-    // A getter in the arguments may have aborted it.
-    if (signal?.aborted) this.abandon(id, signal.reason);
-    else if (signal) call.stops.push(onAbort(signal, () => this.abandon(id, signal.reason)));
+  #settle(id: number, call: Pending): void {
+    if (call.terms) this.countIfLate(call.terms);
+    this.#slots[id] = undefined;
+    this.pending--;
+    call.stop?.();
   }
+
+  #callInFull(
+    kind: number,
+    target: Target,
+    args: unknown[],
+    options: JobOptions | undefined,
+    onItem?: (item: unknown) => void,
+  ): Promise<unknown> {
+    let call: Pending | undefined;
+    const promise = new Promise((resolve, reject) => {
+      const { job } = this.#running;
+      const terms = resolveJob(options, kind === CALL ? job : undefined);
+      const blocker = this.#status.blockingJob;
+      const isBehindBlocker = !!blocker && blocker.id === peerBlockedOn(this.#channel);
+      if (isBehindBlocker && blocker === job) throw deadlockError();
+
+      call = { resolve, reject, terms, onItem, stop: undefined, optional: undefined };
+      const id = this.register(call);
+      try {
+        this.send(kind, id, target, args, terms);
+      } catch (error) {
+        this.answered(THROW, id, error);
+        return;
+      }
+      if (terms) this.#watch(id, call, terms, targetName(target));
+      if (isBehindBlocker && !onItem) this.#watchForDeadlock(id, call, blocker.id);
+    });
+    if (call && kind === CALLBACK) call.optional = promise;
+    return promise;
+  }
+
+  #watch(id: number, call: Pending, terms: JobTerms, name: string): void {
+    const abandon = (reason: unknown): void => {
+      if (this.#slots[id] === call) this.abandon(id, reason);
+    };
+    call.stop = watchTerms(terms, name, (reason, hasExpired) =>
+      hasExpired ? this.catchUp(() => abandon(reason)) : abandon(reason),
+    );
+  }
+
+  #watchForDeadlock(id: number, call: Pending, blockingId: number): void {
+    const { stop } = call;
+    const stopTimer = after(DEADLOCK_PATIENCE, () => {
+      if (this.#slots[id] === call && peerBlockedOn(this.#channel) === blockingId) this.abandon(id, deadlockError());
+    });
+    call.stop = () => {
+      stop?.();
+      stopTimer();
+    };
+  }
+}
+
+/** The head of a call with terms. Throws if they have ended it already. */
+function jobHead(code: Target, target: Target, terms: JobTerms): JobHead {
+  const time = now();
+  terms.signal?.throwIfAborted();
+  if (time > terms.expiresAt) throw expiryError(terms, targetName(target));
+  return [code, time, terms.deadlineAt, terms.priority, terms.expiresAt, terms.firm, terms.name];
 }

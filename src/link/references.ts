@@ -1,48 +1,68 @@
+import { type Classes, Decoder } from "../codec/index.ts";
 import { isSharedBuffer } from "../core/platform.ts";
+import { BUFFER_REFERENCE, FUNCTION_REFERENCE, STREAM_REFERENCE, STRUCTURE_REFERENCE } from "../protocol.ts";
 import { reviveStructure, structureBuffer } from "../shared/registry.ts";
-import type { Session } from "./session.ts";
+import type { Buffers } from "./buffers.ts";
+import type { Handles } from "./handles.ts";
+import type { Outgoing } from "./outgoing.ts";
 import { StreamReader } from "./stream-reader.ts";
 import { isGenerator } from "./stream-source.ts";
 import type { Wire } from "./wire.ts";
 
-/* The values that cross a link by reference. Each is written as one of these bytes, and then as its table sees fit. */
-const CALLBACK = 0;
-const STREAM = 1;
-const BUFFER = 2;
-const STRUCTURE = 3;
-
-/** Whether `writeReference` would write a value. */
+/** Whether `References.write` would write a value. */
 export function crossesByReference(value: object): boolean {
   return typeof value === "function" || isGenerator(value) || isSharedBuffer(value) || !!structureBuffer(value);
 }
 
-/** Writes a value that crosses by reference. Returns false for any other. */
-export function writeReference(session: Session, wire: Wire, value: object): boolean {
-  const { encoder } = wire;
-  if (typeof value === "function" || isGenerator(value)) {
-    encoder.byte(typeof value === "function" ? CALLBACK : STREAM);
-    encoder.uint(session.handles.lend(value, wire));
-  } else if (isSharedBuffer(value)) {
-    encoder.byte(BUFFER);
-    session.buffers.write(value, wire);
-  } else {
-    const buffer = structureBuffer(value);
-    if (!buffer) return false;
-    encoder.byte(STRUCTURE);
-    session.buffers.write(buffer, wire);
-  }
-  return true;
-}
+/** Writes and reads the values that cross a link by reference, each through the table that keeps it. */
+export class References {
+  /** The streams in the frame being read. */
+  readonly streams: StreamReader[] = [];
+  readonly #handles: Handles;
+  readonly #buffers: Buffers;
+  readonly #outgoing: Outgoing;
 
-/** Reads what `writeReference` wrote. */
-export function readReference(session: Session, wire: Wire): unknown {
-  const kind = wire.decoder.byte();
-  if (kind === BUFFER) return session.buffers.read(wire);
-  if (kind === STRUCTURE) return reviveStructure(session.buffers.read(wire));
-  const handle = wire.decoder.uint();
-  const callback = session.handles.borrow(handle);
-  if (kind === CALLBACK) return callback;
-  const stream = new StreamReader(session, handle, callback);
-  wire.streams.push(stream);
-  return stream;
+  constructor(handles: Handles, buffers: Buffers, outgoing: Outgoing) {
+    this.#handles = handles;
+    this.#buffers = buffers;
+    this.#outgoing = outgoing;
+  }
+
+  /** Writes a value that crosses by reference. Returns false for any other. */
+  write(value: object, wire: Wire): boolean {
+    const { encoder } = wire;
+    if (typeof value === "function" || isGenerator(value)) {
+      encoder.byte(typeof value === "function" ? FUNCTION_REFERENCE : STREAM_REFERENCE);
+      encoder.uint(this.#handles.lend(value, wire));
+      return true;
+    }
+    const buffer = isSharedBuffer(value) ? value : structureBuffer(value);
+    if (!buffer) return false;
+    encoder.byte(buffer === value ? BUFFER_REFERENCE : STRUCTURE_REFERENCE);
+    this.#buffers.write(buffer, wire);
+    return true;
+  }
+
+  /** Makes a decoder that reads what `write` wrote. */
+  createDecoder(classes: Classes | undefined): Decoder {
+    const decoder: Decoder = new Decoder({ classes, readHandle: () => this.#read(decoder) });
+    return decoder;
+  }
+
+  /** Lets a signal end the streams of the frame that was just read. */
+  handOverStreams(signal: AbortSignal | undefined): void {
+    for (const stream of this.streams.splice(0)) if (signal) stream.follow(signal);
+  }
+
+  #read(decoder: Decoder): unknown {
+    const kind = decoder.byte();
+    if (kind === BUFFER_REFERENCE) return this.#buffers.read(decoder);
+    if (kind === STRUCTURE_REFERENCE) return reviveStructure(this.#buffers.read(decoder));
+    const handle = decoder.uint();
+    const callback = this.#handles.borrow(handle);
+    if (kind === FUNCTION_REFERENCE) return callback;
+    const stream = new StreamReader(this.#outgoing, this.#handles.flowing, handle, callback);
+    this.streams.push(stream);
+    return stream;
+  }
 }

@@ -1,7 +1,10 @@
 import { onAbort } from "../core/abort.ts";
 import type { StrettoError } from "../core/errors.ts";
-import { type Callable, release } from "./handles.ts";
-import type { Session } from "./session.ts";
+import { Queue } from "../core/queue.ts";
+import type { PullResult } from "../protocol.ts";
+import { release } from "./handles.ts";
+import type { Callable } from "./methods.ts";
+import type { Outgoing } from "./outgoing.ts";
 
 /** Items asked for at a time. It doubles whenever the reader has had to wait, so a slow reader stays at the least. */
 const MIN_BATCH = 8;
@@ -17,12 +20,14 @@ const dropped: FinalizationRegistry<() => void> = /* @__PURE__ */ new Finalizati
 
 /** Reads a generator on the other thread, a bounded number of items ahead. */
 export class StreamReader implements AsyncIterableIterator<unknown> {
-  readonly #session: Session;
+  readonly #outgoing: Outgoing;
+  /** The link's `Handles.flowing`. */
+  readonly #flowing: Set<number>;
   readonly #handle: number;
   /** Holds the handle. If the reader is dropped, collecting this ends the generator. */
   readonly #callback: Callable;
-  readonly #items: unknown[] = [];
-  readonly #waiting: Array<(step: Step | Promise<Step>) => void> = [];
+  #items = new Queue<unknown>();
+  readonly #waiting = new Queue<(step: Step | Promise<Step>) => void>();
   #batch = MIN_BATCH;
   /** Items of the latest batch. The next is asked for when half as many are left. */
   #received = 0;
@@ -31,8 +36,9 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
   #ending: (() => Step | Promise<Step>) | undefined;
   #stopWatching: (() => void) | undefined;
 
-  constructor(session: Session, handle: number, callback: Callable) {
-    this.#session = session;
+  constructor(outgoing: Outgoing, flowing: Set<number>, handle: number, callback: Callable) {
+    this.#outgoing = outgoing;
+    this.#flowing = flowing;
     this.#handle = handle;
     this.#callback = callback;
   }
@@ -48,10 +54,9 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
 
   next(): Promise<Step> {
     const step =
-      this.#items.length > 0
-        ? Promise.resolve({ value: this.#items.shift(), done: false })
-        : new Promise<Step>((resolve) => (this.#ending ? resolve(this.#takeEnding()) : this.#waiting.push(resolve)));
-    if (this.#items.length > 0) this.#session.channel.standBack();
+      this.#items.size > 0
+        ? Promise.resolve({ value: this.#items.take(), done: false })
+        : new Promise<Step>((resolve) => (this.#ending ? resolve(this.#takeEnding()) : this.#waiting.add(resolve)));
     this.#pull();
     return step;
   }
@@ -77,20 +82,20 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
     if (signal.aborted) abort();
     else {
       this.#stopWatching = onAbort(signal, abort);
-      dropped.register(this, this.#stopWatching);
+      dropped.register(this, this.#stopWatching, this);
     }
   }
 
   #pull(): void {
-    if (this.#pulling || this.#ending || this.#items.length > this.#received >> 1) return;
+    if (this.#pulling || this.#ending || this.#items.size > this.#received >> 1) return;
     this.#pulling = true;
     this.#received = 0;
-    this.#session.handles.flowing.add(-this.#handle);
-    this.#session.outgoing.call(-this.#handle, [this.#batch], undefined, this.#receive).then(
+    this.#flowing.add(-this.#handle);
+    this.#outgoing.callHandle(this.#handle, [this.#batch], undefined, this.#receive).then(
       (result) => {
         this.#pulling = false;
-        if (result) this.#finish(() => ({ value: (result as [unknown])[0], done: true }));
-        else if (this.#waiting.length > 0) {
+        if (result) this.#finish(() => ({ value: (result as PullResult)?.[0], done: true }));
+        else if (this.#waiting.size > 0) {
           this.#batch = Math.min(this.#batch * 2, MAX_BATCH);
           this.#pull();
         }
@@ -102,19 +107,18 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
   readonly #receive = (value: unknown): void => {
     if (this.#ending) return;
     this.#received++;
-    const resolve = this.#waiting.shift();
-    if (resolve) resolve({ value, done: false });
-    else this.#items.push(value);
+    if (this.#waiting.size > 0) this.#waiting.take()({ value, done: false });
+    else this.#items.add(value);
   };
 
   /** Ends the stream from this side, and drops what was read ahead. */
   async #stop(reason: unknown, ending: () => Step | Promise<Step>): Promise<void> {
-    this.#items.length = 0;
+    this.#items = new Queue();
     if (this.#ending) {
       this.#ending = ending;
       return;
     }
-    const stopped = this.#session.outgoing.call(-this.#handle, [0, reason], { timeout: END_PATIENCE });
+    const stopped = this.#outgoing.callHandle(this.#handle, [0, reason], { timeout: END_PATIENCE });
     this.#finish(ending);
     try {
       await stopped;
@@ -127,8 +131,10 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
     if (this.#ending) return;
     this.#ending = ending;
     this.#stopWatching?.();
+    this.#stopWatching = undefined;
+    dropped.unregister(this);
     release(this.#callback);
-    for (const resolve of this.#waiting.splice(0)) resolve(this.#takeEnding());
+    while (this.#waiting.size > 0) this.#waiting.take()(this.#takeEnding());
   }
 
   #takeEnding(): Step | Promise<Step> {

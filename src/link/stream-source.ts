@@ -1,17 +1,15 @@
 import { ActiveJob, enterJob, runningJob } from "../core/job.ts";
 import { now } from "../core/platform.ts";
-import type { IncomingJob } from "./incoming.ts";
-import { ITEM } from "./protocol.ts";
-import type { Session } from "./session.ts";
+import { ITEM, type Pull, type PullResult } from "../protocol.ts";
+import type { IncomingJob } from "./incoming-job.ts";
+import type { Status } from "./status.ts";
+import type { Wire } from "./wire.ts";
 
 export type AnyGenerator = Generator<unknown, unknown, undefined> | AsyncGenerator<unknown, unknown, undefined>;
 
 /** A batch ends early at this many bytes, and after this many ms, so that other calls get their turn. */
 const BATCH_BYTES = 1 << 18;
 const BATCH_TIME = 2;
-
-/** After this many items within a batch's time, the generator is quick, and an item may wait for those behind it. */
-const QUICK_ITEMS = 16;
 
 /** Whether a value is a generator or an async generator object. */
 export function isGenerator(value: unknown): value is AnyGenerator {
@@ -21,23 +19,25 @@ export function isGenerator(value: unknown): value is AnyGenerator {
 
 /** Runs a generator for a reader on the other thread, only as far as the reader has asked. */
 export class StreamSource {
-  readonly #session: Session;
+  readonly #status: Status;
+  readonly #wire: Wire;
   readonly #generator: AnyGenerator;
   readonly #job: ActiveJob;
   #ended = false;
 
-  constructor(session: Session, generator: AnyGenerator) {
-    this.#session = session;
+  constructor(status: Status, wire: Wire, generator: AnyGenerator) {
+    this.#status = status;
+    this.#wire = wire;
     this.#generator = generator;
-    this.#job = session.incoming.answering ?? new ActiveJob();
-    session.incoming.answering = undefined;
+    this.#job = status.answering ?? new ActiveJob();
+    status.answering = undefined;
   }
 
   /**
    * What the reader calls. Sends up to `count` items, each as it is made, and gives the generator's result in a list
    * if it has finished. A count of 0 ends the generator early.
    */
-  readonly pull = async (count: number, reason?: unknown): Promise<[unknown] | undefined> => {
+  readonly pull = async (...[count, reason]: Pull): Promise<PullResult> => {
     const { id } = runningJob() as IncomingJob;
     if (count === 0) return this.#end(reason);
     const until = now() + BATCH_TIME;
@@ -56,21 +56,19 @@ export class StreamSource {
         return [step.value];
       }
       try {
-        bytes += this.#session.wire.send(ITEM, id, step.value, undefined, made > QUICK_ITEMS);
+        bytes += this.#wire.send(ITEM, id, step.value);
       } catch (error) {
         await this.#end(error);
         throw error;
       }
-      this.#session.channel.standBack();
-      // At 1, 2, 4, … items: the clock is dearer than a small item.
-      if ((made & (made - 1)) === 0 && now() > until) break;
+      if (now() > until) break;
     }
     return undefined;
   };
 
   /** Ends the generator when no reader is left to hear what its `finally` throws. */
   abandon(reason?: unknown): void {
-    this.#session.finishFirst(this.#end(reason).catch(console.error));
+    this.#status.finishFirst(this.#end(reason).catch(console.error));
   }
 
   /** The abort comes first: an async generator hears of `return` only at its next `yield`, and may need waking. */

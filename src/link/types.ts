@@ -88,7 +88,7 @@ export interface LinkStats {
   readonly handles: number;
   /** Shared buffers that both ends know by number. */
   readonly buffers: number;
-  /** Bytes that wait on this thread for the other end to start, or to make room. */
+  /** Bytes that were sent and that the other end has not taken yet, whichever way they went. */
   readonly queuedBytes: number;
   /** Calls from this end that finished late, or were dropped. */
   readonly missedDeadlines: number;

@@ -1,12 +1,26 @@
-import { Decoder, Encoder } from "../codec/index.ts";
+import { type Classes, Encoder, type Room } from "../codec/index.ts";
 import { StrettoError } from "../core/errors.ts";
-import { soon, threads } from "../core/platform.ts";
-import { makeTag, OVERFLOW, THROW } from "./protocol.ts";
-import { readReference, writeReference } from "./references.ts";
-import type { Session } from "./session.ts";
-import type { StreamReader } from "./stream-reader.ts";
+import { soon } from "../core/platform.ts";
+import { CANCEL, LAST_CALL, RETURN, THROW, UNSENDABLE } from "../protocol.ts";
+import { CANCELLABLE_IDS } from "../transport/memory.ts";
+import type { Payload } from "../transport/outbox.ts";
 
-/** What a frame with attachments is taken to weigh beyond its bytes. */
+/** Where a wire's frames go. */
+export interface Sink {
+  readonly room: Room;
+  /** Returns false if nobody is there to take the frame. If it throws, nothing was sent. */
+  send(kind: number, id: number, payload: Payload): boolean;
+}
+
+/** What a wire needs besides. */
+export interface WireOptions {
+  readonly classes: Classes | undefined;
+  readonly maxBytes: number;
+  /** Writes a value that crosses by reference, and returns false for any other. */
+  writeReference(value: object, wire: Wire): boolean;
+}
+
+/** What each attachment is taken to weigh in the size that `send` returns. */
 const ATTACHMENT_WEIGHT = 1 << 16;
 
 /** A copy of an error that can always be sent: its fields that are objects are left out. */
@@ -15,60 +29,58 @@ function withoutObjects(error: Error): Error {
   return Object.assign(new Error(error.message), { name: error.name, stack: error.stack }, Object.fromEntries(fields));
 }
 
-/** Turns values into the frames of one lane, and back. Each lane has its own order, and so its own codec state. */
+/** Turns values into frames. Replies to blocking calls overtake other frames, and so have a wire of their own. */
 export class Wire {
   readonly encoder: Encoder;
-  readonly decoder: Decoder;
-  /** Whether this is the lane of replies to blocking calls. */
+  /** Whether this is the wire of those replies. */
   readonly blocking: boolean;
   /** What to take back if the frame being written is not sent. */
   readonly undo: Array<() => void> = [];
-  /** The streams in the frame being read. */
-  readonly streams: StreamReader[] = [];
-  readonly #session: Session;
-  #writing = false;
+  /** The id of the call being written, or 0 for any other frame. */
+  callId = 0;
+  readonly #sink: Sink;
+  #isWriting = false;
 
-  constructor(session: Session, maxBytes: number, blocking: boolean) {
-    const { classes } = session.options;
-    this.#session = session;
+  constructor(sink: Sink, { classes, maxBytes, writeReference }: WireOptions, blocking: boolean) {
+    this.#sink = sink;
     this.blocking = blocking;
     this.encoder = new Encoder({
       classes,
       maxBytes,
-      writeHandle: (value) => writeReference(session, this, value),
+      inline: blocking,
+      writeHandle: (value) => writeReference(value, this),
     });
-    this.decoder = new Decoder({ classes, readHandle: () => readReference(session, this) });
   }
 
   /** Sends a frame, and returns roughly its size. If it throws, nothing was sent, and the link is as it was. */
-  send(kind: number, id: number, head: unknown, args?: unknown[], canWait?: boolean): number {
-    if (this.#writing) {
+  send(kind: number, id: number, head: unknown, args?: unknown[]): number {
+    if (this.#isWriting) {
       throw new StrettoError("UNSUPPORTED", "A getter cannot use the link that is reading it. Read the value first.");
     }
     const { encoder, undo } = this;
-    this.#writing = true;
+    let isSent = false;
+    this.#isWriting = true;
+    this.callId = kind <= LAST_CALL ? id : 0;
     try {
-      encoder.begin(this.blocking);
-      encoder.value(head);
-      if (args) encoder.values(args);
-      encoder.end();
-      if (this.blocking) this.#keepOffThePort();
-      const { channel } = this.#session;
-      channel.send(this.blocking ? channel.replies : channel.frames, makeTag(kind, id), encoder, canWait);
-      return encoder.length + encoder.attachments.length * ATTACHMENT_WEIGHT;
-    } catch (error) {
-      encoder.rollback();
-      for (const step of undo.reverse()) step();
-      throw error;
+      encoder.message(this.#sink.room, head, args);
+      // Such a cancel has no bit in shared memory. An attachment takes it to the port, where it is seen on arrival.
+      if (kind === CANCEL && id >= CANCELLABLE_IDS) encoder.attach(0);
+      isSent = this.#sink.send(kind, id, encoder);
+      return encoder.at - encoder.start + (encoder.attachments ? encoder.attachments.length * ATTACHMENT_WEIGHT : 0);
     } finally {
-      this.#writing = false;
+      this.#isWriting = false;
+      if (isSent) encoder.clear();
+      else {
+        encoder.rollback();
+        for (const step of undo.reverse()) step();
+      }
       if (undo.length > 0) undo.length = 0;
     }
   }
 
   /** Sends a frame that must go out, without its head if that cannot be sent. Never throws. */
   post(kind: number, id: number, head?: unknown): void {
-    if (this.#writing) soon(() => this.post(kind, id, head));
+    if (this.#isWriting) soon(() => this.post(kind, id, head));
     else if (!this.#trySend(kind, id, () => head)) this.#trySend(kind, id, () => {});
   }
 
@@ -78,13 +90,9 @@ export class Wire {
       this.send(kind, id, value);
     } catch (error) {
       const simpler = kind === THROW && value instanceof Error && this.#trySend(THROW, id, () => withoutObjects(value));
-      if (!simpler && !this.#trySend(THROW, id, () => error)) this.post(OVERFLOW, id);
+      if (simpler || this.#trySend(kind === RETURN ? UNSENDABLE : THROW, id, () => error)) return;
+      this.post(UNSENDABLE, id);
     }
-  }
-
-  /** Lets a signal end the streams of the frame that was just read. */
-  handOverStreams(signal: AbortSignal | undefined): void {
-    for (const stream of this.streams.splice(0)) if (signal) stream.follow(signal);
   }
 
   #trySend(kind: number, id: number, head: () => unknown): boolean {
@@ -92,19 +100,6 @@ export class Wire {
       return this.send(kind, id, head()) > 0;
     } catch {
       return false;
-    }
-  }
-
-  /** A blocked caller cannot read its port, except in Node. Transferred buffers were copied, and only need detaching. */
-  #keepOffThePort(): void {
-    const { encoder } = this;
-    if (encoder.attachments.length === 0) {
-      if (encoder.transfers.length > 0) structuredClone(0, { transfer: encoder.transfers.splice(0) });
-    } else if (!threads) {
-      throw new StrettoError(
-        "UNSUPPORTED",
-        "A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
-      );
     }
   }
 }

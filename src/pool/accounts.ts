@@ -1,8 +1,7 @@
 import { createHistogram } from "../core/histogram.ts";
 import { now } from "../core/platform.ts";
-import type { Member } from "./member.ts";
+import type { Member, Task } from "./member.ts";
 import type { Seat } from "./seat.ts";
-import type { Task } from "./task.ts";
 import type { PoolStats } from "./types.ts";
 
 /** A pool's statistics. */

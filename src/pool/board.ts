@@ -1,6 +1,6 @@
-import { onAbort } from "../core/abort.ts";
+import { captureContext } from "../core/context.ts";
 import { StrettoError } from "../core/errors.ts";
-import { expiryError, type JobTerms } from "../core/job-options.ts";
+import { type JobTerms, watchTerms } from "../core/job-options.ts";
 import { after, now } from "../core/platform.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "../link/options.ts";
 import { workerFailed } from "../transport/liveness.ts";
@@ -9,10 +9,10 @@ import { Capacity } from "./capacity.ts";
 import { Crew } from "./crew.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { AHEAD } from "./estimates.ts";
-import type { Attempt } from "./member.ts";
+import type { Attempt, Task } from "./member.ts";
 import { countBusy, type Owner, type Seat } from "./seat.ts";
 import { Snapshots, secureSimple } from "./snapshot.ts";
-import { Task } from "./task.ts";
+import { TaskOf } from "./task.ts";
 import type { PoolOptions } from "./types.ts";
 
 /** A pool's options, with their defaults. */
@@ -78,7 +78,7 @@ export class Board {
   ): Task {
     this.#refuseIfUnwanted(terms);
     const time = now();
-    const task = new Task(name, args, terms, this.#order++, time, resolve, reject);
+    const task: Task = new TaskOf(name, args, terms, this.#order++, time, resolve, reject);
     if (placement !== undefined) this.#place(task, placement);
     if (typeof placement !== "object" && this.settings.maxQueue < Infinity) this.#admit(task);
     if (!secureSimple(args)) {
@@ -108,7 +108,7 @@ export class Board {
       const kill = (): void => member.session.kill(workerFailed("was killed, because an aborted call did not stop"));
       this.#lingering++;
       member.cancel(attempt, reason);
-      attempt.stops = [after(this.settings.killAfter, kill)];
+      attempt.stop = after(this.settings.killAfter, kill);
     } else {
       (task.seat ?? this.#dispatcher).queue.remove(task);
       this.#passKeyOn(task);
@@ -148,9 +148,10 @@ export class Board {
   }
 
   #copyArguments(task: Task): void {
-    const { args, reusable } = this.snapshots.take(task.args);
+    const { args, reusable, hasReferences } = this.snapshots.take(task.args);
     task.args = args;
     task.reusable = reusable;
+    if (hasReferences) task.context = captureContext();
     // A getter may have closed the pool, or aborted the call.
     this.#refuseIfUnwanted(task.terms);
   }
@@ -214,19 +215,20 @@ export class Board {
   }
 
   #watch(task: Task, terms: JobTerms): void {
-    const { signal, expiresAt } = terms;
     this.#ranked = true;
-    task.stops = [];
-    if (signal) task.stops.push(onAbort(signal, () => this.abort(task, signal.reason)));
-    if (expiresAt < Infinity)
-      task.stops.push(after(expiresAt - now(), () => this.abort(task, expiryError(terms, task.name))));
+    task.stop = watchTerms(terms, task.name, (reason, hasExpired) => {
+      const session = hasExpired ? task.attempt?.member.session : undefined;
+      if (session) session.outgoing.catchUp(() => this.abort(task, reason));
+      else this.abort(task, reason);
+    });
   }
 
   #settle(task: Task, returned: boolean, value: unknown, time: number): void {
     task.settled = true;
     task.args = [];
     this.#unsettled--;
-    if (task.stops) for (const stop of task.stops) stop();
+    task.context = undefined;
+    task.stop?.();
     this.accounts.settled(task, returned, time);
     if (returned) task.resolve(value);
     else task.reject(value);

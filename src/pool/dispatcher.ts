@@ -1,8 +1,8 @@
 import { precedes } from "../core/heap.ts";
 import { AHEAD, Estimates } from "./estimates.ts";
-import type { Member } from "./member.ts";
+import type { Member, Task } from "./member.ts";
 import { countBusy, type Seat } from "./seat.ts";
-import { type Task, TaskQueue } from "./task.ts";
+import { TaskQueue } from "./task-queue.ts";
 import type { PoolOptions } from "./types.ts";
 
 /** The most calls that one worker is sent at a time. */
@@ -20,7 +20,7 @@ function outranks(a: Task, b: Task): boolean {
  */
 export class Dispatcher {
   /** The tasks that any seat may run. */
-  readonly queue: TaskQueue = new TaskQueue();
+  readonly queue: TaskQueue<Task> = new TaskQueue();
   readonly estimates: Estimates = new Estimates();
   readonly #seats: readonly Seat[];
   readonly #strategy: PoolOptions["strategy"];

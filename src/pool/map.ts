@@ -3,7 +3,7 @@ import { StrettoError } from "../core/errors.ts";
 import type { ActiveJob } from "../core/job.ts";
 import { resolveJob } from "../core/job-options.ts";
 import type { Board } from "./board.ts";
-import type { Task } from "./task.ts";
+import type { Task } from "./member.ts";
 import type { MapOptions } from "./types.ts";
 
 type Outcome = { returned: boolean; value: unknown };

@@ -1,8 +1,19 @@
+import type { StrettoError } from "../core/errors.ts";
 import type { JobTerms } from "../core/job-options.ts";
 import type { Pending } from "../link/outgoing.ts";
-import { CANCEL, OPEN, OPEN_IN_CROWD, POOLED_CALL, URGENT_CALL } from "../link/protocol.ts";
 import type { Session } from "../link/session.ts";
-import type { Task } from "./task.ts";
+import { OPEN, OPEN_IN_CROWD, POOLED_CALL, THROW, URGENT_CALL } from "../protocol.ts";
+import type { TaskOf } from "./task.ts";
+import type { TaskQueue } from "./task-queue.ts";
+
+/** What a task needs of the seat that it is bound to. */
+export interface Place {
+  readonly queue: TaskQueue<Task>;
+  readonly member: Member | undefined;
+  readonly error: StrettoError | undefined;
+}
+
+export type Task = TaskOf<Place, Attempt>;
 
 /** How many ids have a claim word. */
 export const CLAIMS = 1024;
@@ -30,7 +41,8 @@ export class Attempt implements Pending {
   readonly estimate: number;
   id = 0;
   readonly onItem = undefined;
-  stops: Array<() => void> | undefined = undefined;
+  readonly optional = undefined;
+  stop: (() => void) | undefined = undefined;
 
   constructor(member: Member, task: Task, sentAt: number, estimate: number) {
     this.member = member;
@@ -106,10 +118,13 @@ export class Member {
     channel.crowded = coresAreTaken || this.attempts.length > BATCH;
     // The ring's own store publishes this one.
     if (this.claims && attempt.id < CLAIMS) this.claims[attempt.id] = channel.crowded ? OPEN_IN_CROWD : OPEN;
+    const kind = urgent ? URGENT_CALL : POOLED_CALL;
+    const { name, args, terms, context } = task;
     try {
-      outgoing.send(attempt.id, task.name, task.args, task.terms, urgent ? URGENT_CALL : POOLED_CALL);
+      if (context) context.runInAsyncScope(outgoing.send, outgoing, kind, attempt.id, name, args, terms);
+      else outgoing.send(kind, attempt.id, name, args, terms);
     } catch (error) {
-      outgoing.answered(-1, attempt.id, error);
+      outgoing.answered(THROW, attempt.id, error);
     }
   }
 
@@ -123,7 +138,7 @@ export class Member {
 
   /** Tells the worker that an attempt is aborted. Its answer still comes when it has stopped. */
   cancel({ id }: Attempt, reason: unknown): void {
-    this.session.wire.post(CANCEL, id, reason);
+    this.session.outgoing.cancel(id, reason);
   }
 
   forget(attempt: Attempt): void {

@@ -3,11 +3,11 @@ import { badOption } from "../core/options.ts";
 import { after, now } from "../core/platform.ts";
 import { open, present } from "../link/link.ts";
 import { DEFAULT_START_TIMEOUT, type LinkOptions } from "../link/options.ts";
-import { JOIN_POOL } from "../link/protocol.ts";
 import type { Link } from "../link/types.ts";
+import { JOIN_POOL } from "../protocol.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
-import { CLAIMS, Member, type OnAnswer } from "./member.ts";
-import { TaskQueue } from "./task.ts";
+import { CLAIMS, Member, type OnAnswer, type Task } from "./member.ts";
+import { TaskQueue } from "./task-queue.ts";
 
 /** A seat gives up after this many workers in a row have failed to start. */
 const MAX_STARTS = 3;
@@ -27,7 +27,7 @@ export interface Owner {
 /** A place in a pool, which one worker after another fills. Keys belong to seats, and so outlast workers. */
 export class Seat {
   /** The tasks that only this seat may run. */
-  readonly queue: TaskQueue = new TaskQueue();
+  readonly queue: TaskQueue<Task> = new TaskQueue();
   member: Member | undefined = undefined;
   /** Why it has given up. */
   error: StrettoError | undefined = undefined;

@@ -1,4 +1,4 @@
-import { type Classes, Decoder, Encoder, transfer } from "../codec/index.ts";
+import { type Classes, Decoder, Encoder, NO_ROOM, transfer } from "../codec/index.ts";
 import { marks } from "../codec/transfer.ts";
 import { StrettoError } from "../core/errors.ts";
 import { crossesByReference } from "../link/references.ts";
@@ -10,6 +10,8 @@ export interface Snapshot {
   readonly args: unknown[];
   /** Whether sending them uses nothing up, as it would a transfer or a generator. */
   readonly reusable: boolean;
+  /** Whether anything in them crosses by reference. */
+  readonly hasReferences: boolean;
 }
 
 /** The most fields that are copied by hand. */
@@ -72,18 +74,20 @@ export class Snapshots {
     const decoder = this.#decoder;
     this.#busy = true;
     try {
-      encoder.begin(false);
-      encoder.values(args);
-      encoder.end();
-      const carries = encoder.attachments.length + encoder.transfers.length > 0;
-      const [attachments, moved] = carries ? cloneForLater(encoder.attachments, encoder.transfers) : [undefined, []];
-      decoder.begin(encoder.bytes, 0, encoder.length, attachments);
-      const copy = decoder.values();
-      decoder.end();
+      encoder.message(NO_ROOM, undefined, args);
+      const { attachments = [], transfers = [] } = encoder;
+      const [cloned, moved] =
+        attachments.length + transfers.length > 0 ? cloneForLater(attachments, transfers) : [[], []];
+      decoder.message(encoder.memory, encoder.start, cloned, true);
+      const copy = decoder.list as unknown[];
+      decoder.list = undefined;
+      if (decoder.failure) throw decoder.takeFailure();
+      encoder.clear();
       // What was transferred, and large buffers, which the codec copied, are the pool's own now, and move on by transfer.
       const carrier = moved.length > 0 && copy.find((value) => typeof value === "object" && value);
       if (carrier) transfer(carrier, moved as object[]);
-      return { args: copy, reusable: moved.length === 0 && !this.#references.some(isGenerator) };
+      const reusable = moved.length === 0 && !this.#references.some(isGenerator);
+      return { args: copy, reusable, hasReferences: this.#references.length > 0 };
     } catch (error) {
       encoder.rollback();
       throw error;

@@ -1,9 +1,17 @@
 import { StrettoError } from "../core/errors.ts";
-import type { ScheduledJob } from "./job.ts";
 import { type Frame, isThenable, type Mode, machine, recover } from "./machine.ts";
 
 /** What a bare `yield` takes from a budget that tunes itself. Nothing is known of the work between two of them. */
 const YIELD_COST = 256;
+
+/** What a coroutine needs of its job. */
+export interface CoroutineJob {
+  readonly engine: { owesTurn: boolean; readonly holds: readonly { strand: unknown }[]; readonly running: unknown };
+  readonly signal: AbortSignal;
+  readonly fixedBudget: boolean;
+  conclude(returned: boolean, value: unknown): void;
+  pause(frame: Frame, promise: unknown): void;
+}
 
 /** The error for an `await` in a critical section or on a resource. */
 export function awaitWhileHolding(): StrettoError {
@@ -20,7 +28,7 @@ export interface Coroutine extends Frame {
 }
 
 /** `handWritten` says whether a person wrote its `yield`s. The compiler's either suspend, with the signal set, or await. */
-export function createCoroutine(job: ScheduledJob, generator: Generator, handWritten: boolean): Coroutine {
+export function createCoroutine(job: CoroutineJob, generator: Generator, handWritten: boolean): Coroutine {
   const { engine } = job;
   let resolve: (value: unknown) => void;
   let reject: (error: unknown) => void;

@@ -1,13 +1,12 @@
 import { type Heap, precedes, push, remove } from "../core/heap.ts";
 import { enterJob } from "../core/job.ts";
 import { soon } from "../core/platform.ts";
-import { type Alarms, createAlarms } from "./alarms.ts";
+import { createAlarms } from "./alarms.ts";
 import { createCoroutine } from "./coroutine.ts";
-import type { ScheduledJob } from "./job.ts";
-import { createLedger, type Ledger } from "./ledger.ts";
-import type { Hold } from "./locks.ts";
-import { type Driver, machine } from "./machine.ts";
-import type { Strand } from "./strand.ts";
+import type { Hold } from "./engine-state.ts";
+import type { Engine, JobStrand, ScheduledJob } from "./job.ts";
+import { createLedger } from "./ledger.ts";
+import { machine } from "./machine.ts";
 import type { Host, SchedulerOptions } from "./types.ts";
 
 /**
@@ -24,29 +23,6 @@ const OVERRUN_MARGIN = 2;
 /** Added to the machine's signal to get the result of the call that is returning. */
 const WANTS_RESULT = 2;
 
-/** The loop of rounds, slices and budgets. */
-export interface Engine extends Driver {
-  readonly host: Host;
-  readonly alarms: Alarms;
-  readonly ledger: Ledger;
-  readonly ready: Heap<Strand>;
-  /** The sections that jobs are in, latest last. */
-  readonly holds: Hold[];
-  /** The jobs that wait for a promise, and so may be in no queue. */
-  readonly waiting: Set<ScheduledJob>;
-  /** Called between slices, to take in jobs that need no event loop to arrive. */
-  readonly inlets: Set<() => void>;
-  running: Strand | undefined;
-  /** Whether promise reactions are due. They get their turn before any long job goes on. */
-  owesTurn: boolean;
-  /** Makes a strand ready. */
-  enqueue(strand: Strand): void;
-  /** Ends the slice if a more urgent strand is ready and may run, or if the running job was aborted. */
-  reconsider(): void;
-  /** Called when the last pending job has settled. */
-  drained?: () => void;
-}
-
 /** Makes an idle engine. It calls `overran` after a slice that took too long. */
 export function createEngine(
   host: Host,
@@ -61,8 +37,8 @@ export function createEngine(
   /** The latest reading of the clock, and how often it has stood still since. */
   let time = 0;
   let frozenLooks = 0;
-  const ready: Heap<Strand> = [];
-  const holds: Hold[] = [];
+  const ready: Heap<JobStrand> = [];
+  const holds: Hold<ScheduledJob>[] = [];
   const ledger = createLedger();
   const alarms = createAlarms(host, () => awake || beginRound());
 
@@ -75,13 +51,13 @@ export function createEngine(
   };
 
   /** The strand to run, given the most urgent one. */
-  const allowed = (strand: Strand): Strand => {
+  const allowed = (strand: JobStrand): JobStrand => {
     const hold = holds.at(-1);
     return !hold || strand.job.priority > hold.ceiling ? strand : hold.strand;
   };
 
   /** A strand that is being aborted goes first, so that a time-out is prompt. A `finally` that suspends waits its turn. */
-  const queue = (strand: Strand, behindEquals: boolean): void => {
+  const queue = (strand: JobStrand, behindEquals: boolean): void => {
     const { job, doomed } = strand;
     strand.first = doomed && doomed === strand.frames?.length ? -Infinity : policy === "edf" ? job.deadlineAt : 0;
     strand.second = policy === "fifo" ? 0 : 0 - job.priority;
@@ -90,7 +66,7 @@ export function createEngine(
   };
 
   /** Returns how long the slice took. */
-  const runSlice = (strand: Strand): number => {
+  const runSlice = (strand: JobStrand): number => {
     const { job } = strand;
     remove(ready, strand);
     const outer = enterJob(job);
@@ -135,7 +111,7 @@ export function createEngine(
       }
       for (const inlet of engine.inlets) inlet();
       const top = ready.at(0);
-      if (!top || (engine.owesTurn && top.frames && jobTime > 0)) break;
+      if (!top || (engine.owesTurn && (top.frames ? jobTime > 0 : top.job.isHandler))) break;
       jobTime += runSlice(allowed(top));
     } while (time < roundEnd);
     ledger.totals.schedulerTime += Math.max(look() - start - jobTime, 0);
@@ -176,7 +152,7 @@ export function createEngine(
     },
 
     tick() {
-      const { job } = engine.running as Strand;
+      const { job } = engine.running as JobStrand;
       const before = time;
       const spent = look() - before;
       if (!job.fixedBudget && sliceEnd > -Infinity) {
@@ -187,7 +163,7 @@ export function createEngine(
     },
 
     spawn(body) {
-      const coroutine = createCoroutine((engine.running as Strand).job, body, false);
+      const coroutine = createCoroutine((engine.running as JobStrand).job, body, false);
       const { promise } = coroutine;
       coroutine.resume("next", undefined);
       machine.signal |= WANTS_RESULT;

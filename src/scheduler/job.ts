@@ -1,11 +1,13 @@
-import { onAbort } from "../core/abort.ts";
 import { remove } from "../core/heap.ts";
 import { ActiveJob } from "../core/job.ts";
-import { expiryError, type JobTerms } from "../core/job-options.ts";
-import type { Engine } from "./engine.ts";
+import { type JobTerms, watchTerms } from "../core/job-options.ts";
+import type { EngineState } from "./engine-state.ts";
 import { type Frame, isThenable, type Mode } from "./machine.ts";
 import { Strand } from "./strand.ts";
 import type { Alarm } from "./types.ts";
+
+export type Engine = EngineState<ScheduledJob>;
+export type JobStrand = Strand<ScheduledJob>;
 
 /** The budget that a job starts with: one point of the dearest kind. */
 const FIRST_BUDGET = 32;
@@ -16,12 +18,14 @@ export class ScheduledJob extends ActiveJob {
   declare readonly fn: (...args: never[]) => unknown;
   declare readonly receiver: unknown;
   declare readonly args: readonly unknown[];
-  readonly root: Strand = new Strand(this, undefined);
+  readonly root: JobStrand = new Strand<ScheduledJob>(this, undefined);
   declare readonly submittedAt: number;
   /** Its budget, under a name that is no option, since a job can be passed on as options. */
   points: number = FIRST_BUDGET;
   fixedBudget = false;
   compiled = false;
+  /** Whether it is a link's handler. As after a `message` event, the microtasks that are due run before it starts. */
+  isHandler = false;
   /** Whether it was aborted, and its strands have yet to be told. That waits while one of them is running. */
   mustUnwind = false;
   /** How many of its strands are ready or running. */
@@ -33,12 +37,12 @@ export class ScheduledJob extends ActiveJob {
   #resolve: ((value: unknown) => void) | undefined;
   #reject!: (error: unknown) => void;
   /** The strands of its async functions, ready or waiting. */
-  #others: Set<Strand> | undefined;
+  #others: Set<JobStrand> | undefined;
   #expire: (() => void) | undefined;
   #expiry: Alarm | undefined;
   /** The outermost signal that it obeys. The jobs that it submits watch that too, since they may outlive it. */
   source: AbortSignal | undefined;
-  readonly #watches: (() => void)[] = [];
+  readonly #watches: Array<(() => void) | undefined> = [];
 
   constructor(engine: Engine, fn: (...args: never[]) => unknown, receiver: unknown, args: readonly unknown[]) {
     super();
@@ -66,23 +70,23 @@ export class ScheduledJob extends ActiveJob {
     this.priority = terms.priority;
     this.expiresAt = terms.expiresAt;
     this.name = terms.name;
-    if (terms.expiresAt < Infinity) {
-      this.#expire = () => {
-        // A firm deadline has passed, whatever the clock's last digit says.
-        if (terms.firm) this.deadlineAt = -Infinity;
-        this.abort(expiryError(terms, this.label));
-      };
-      this.#expiry = this.engine.alarms.add(terms.expiresAt, 0, this.#expire);
-    }
-    if (!terms.signal) return;
-    this.source = (parent as Partial<ScheduledJob> | undefined)?.source ?? terms.signal;
-    // The callback must not capture the parent, or a job that resubmits itself would keep all its forerunners.
+    // The callbacks must not capture the parent, or a job that resubmits itself would keep all its forerunners.
     const inherited = !!parent;
-    for (const signal of [terms.signal, this.source]) {
-      const stop = (): void => (inherited ? this.cancel(signal.reason) : this.abort(signal.reason));
-      if (signal.aborted) stop();
-      if (!this.stopped) this.#watches.push(onAbort(signal, stop));
-    }
+    const end = (reason: unknown, hasExpired: boolean): void => {
+      // A firm deadline has passed, whatever the clock's last digit says.
+      if (hasExpired && terms.firm) this.deadlineAt = -Infinity;
+      if (inherited && !hasExpired) this.cancel(reason);
+      else this.abort(reason);
+    };
+    const setAlarm = (at: number, expire: () => void): (() => void) => {
+      this.#expire = expire;
+      this.#expiry = this.engine.alarms.add(at, 0, expire);
+      return this.#expiry.cancel;
+    };
+    this.source = terms.signal && ((parent as Partial<ScheduledJob> | undefined)?.source ?? terms.signal);
+    this.#watches.push(watchTerms(terms, this.label, end, setAlarm));
+    if (this.stopped || this.source === terms.signal) return;
+    this.#watches.push(watchTerms({ ...terms, signal: this.source, expiresAt: Infinity }, this.label, end));
   }
 
   /** Aborts it along with its parent or its scheduler. Nobody may be left to catch that, so it counts as handled. */
@@ -121,7 +125,7 @@ export class ScheduledJob extends ActiveJob {
 
   /** Has a frame go on in a strand of its own once a promise has settled. */
   pause(frame: Frame, promise: unknown): void {
-    const strand = new Strand(this, [frame]);
+    const strand = new Strand<ScheduledJob>(this, [frame]);
     this.#await(promise, (mode, value) => {
       // An abort may have woken it already.
       if (strand.index >= 0 || !strand.frames?.length) return;
@@ -135,7 +139,7 @@ export class ScheduledJob extends ActiveJob {
   }
 
   /** One of its strands has ended. */
-  ended(strand: Strand): void {
+  ended(strand: JobStrand): void {
     this.active--;
     if (strand === this.root) this.conclude(strand.mode === "next", strand.value);
     else this.#others?.delete(strand);
@@ -194,7 +198,7 @@ export class ScheduledJob extends ActiveJob {
     if (this.active > 0 || this.mustUnwind) return;
     if (this.stopped) this.#settle(false, this.signal.reason);
     if (this.#resolve || this.#others?.size) return;
-    for (const stopWatching of this.#watches) stopWatching();
+    for (const stopWatching of this.#watches) stopWatching?.();
     this.engine.waiting.delete(this);
   }
 }

@@ -1,14 +1,20 @@
 import { createHistogram } from "../core/histogram.ts";
-import type { ScheduledJob } from "./job.ts";
 import type { SchedulerStats, TraceEvent } from "./types.ts";
 
 const TRACE_LENGTH = 10_000;
 
+/** What the accounts need of a job. */
+interface AccountedJob {
+  readonly label: string;
+  readonly submittedAt: number;
+  readonly deadlineAt: number;
+}
+
 /** The scheduler's accounts: its statistics, and its latest slices. */
 export interface Ledger {
   readonly totals: { -readonly [Name in Exclude<keyof SchedulerStats, "responseTime" | "overhead">]: number };
-  slice(job: ScheduledJob, start: number, end: number): void;
-  settled(job: ScheduledJob, returned: boolean, time: number): void;
+  slice(job: AccountedJob, start: number, end: number): void;
+  settled(job: AccountedJob, returned: boolean, time: number): void;
   stats(): SchedulerStats;
   trace(): { traceEvents: TraceEvent[] };
 }

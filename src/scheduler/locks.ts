@@ -1,9 +1,9 @@
 import { StrettoError } from "../core/errors.ts";
 import { badOption, check, ofType } from "../core/options.ts";
 import { awaitWhileHolding } from "./coroutine.ts";
-import type { Engine } from "./engine.ts";
+import type { Hold } from "./engine-state.ts";
+import type { Engine, ScheduledJob } from "./job.ts";
 import { isGenerator, isThenable, machine } from "./machine.ts";
-import type { Strand } from "./strand.ts";
 import type { Resource } from "./types.ts";
 
 /*
@@ -11,15 +11,6 @@ import type { Resource } from "./types.ts";
  * holder and jobs above every ceiling may run. None of those can want what another job holds, so no job ever waits for a
  * lock: there is no deadlock, and a job is delayed by at most one less urgent section.
  */
-
-/** A section that a job is in. */
-export interface Hold {
-  /** Stands for the resource. */
-  readonly use: Resource["use"];
-  readonly strand: Strand;
-  /** The highest ceiling of this hold and those below it. */
-  readonly ceiling: number;
-}
 
 /**
  * Makes the `use` of a resource or, with no ceiling, `critical`. It acts as a compiled function, so the chain holds
@@ -39,7 +30,7 @@ export function createSection(engine: Engine, resourceCeiling?: number): Resourc
     if (resourceCeiling !== undefined && holds.some((hold) => hold.use === use && hold.strand !== strand)) {
       throw new StrettoError("DEADLOCK", "A preempted job holds this resource. Use it only inside jobs.");
     }
-    const hold = { use, strand, ceiling: Math.max(ceiling, holds.at(-1)?.ceiling ?? ceiling) } as Hold;
+    const hold = { use, strand, ceiling: Math.max(ceiling, holds.at(-1)?.ceiling ?? ceiling) } as Hold<ScheduledJob>;
     if (strand) holds.push(hold);
     return () => {
       // Any above it belong to generators that were left unfinished.

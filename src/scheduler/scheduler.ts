@@ -2,7 +2,7 @@ import { StrettoError } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { checkJobOptions, JOB_RULES, resolveJob } from "../core/job-options.ts";
 import { between, check, checkOptions, ofType, oneOf, type Rule } from "../core/options.ts";
-import { HOOKS } from "../core/runner.ts";
+import { HOOKS, type RunnerHooks } from "../core/runner.ts";
 import { createTurn } from "../core/turn.ts";
 import { callBack } from "./alarms.ts";
 import { createEngine } from "./engine.ts";
@@ -73,7 +73,13 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
     if (jobOptions !== undefined) checkJobOptions(jobOptions, runRules);
   }
 
-  function submit(fn: unknown, receiver: unknown, args: unknown, jobOptions?: RunOptions): Promise<never> {
+  function submit(
+    fn: unknown,
+    receiver: unknown,
+    args: unknown,
+    jobOptions?: RunOptions,
+    isHandler = false,
+  ): Promise<never> {
     try {
       checkJob(fn, jobOptions);
       check("args", args, aList);
@@ -81,6 +87,7 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
       const parent = runningJob();
       const terms = resolveJob(jobOptions, parent, clock);
       const job = new ScheduledJob(engine, fn as AnyFunction, receiver, args as unknown[]);
+      job.isHandler = isHandler;
       if (jobOptions?.budget) {
         job.points = Math.ceil(jobOptions.budget);
         job.fixedBudget = true;
@@ -136,5 +143,10 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
       return closed;
     },
   };
-  return Object.assign(scheduler, { [HOOKS]: { inlets: engine.inlets, machine } });
+  const hooks: RunnerHooks = {
+    inlets: engine.inlets,
+    machine,
+    runHandler: (fn, args, jobOptions) => submit(fn, undefined, args, jobOptions, true),
+  };
+  return Object.assign(scheduler, { [HOOKS]: hooks });
 }

@@ -1,6 +1,5 @@
 import type { HeapItem } from "../core/heap.ts";
-import { createCoroutine } from "./coroutine.ts";
-import type { ScheduledJob } from "./job.ts";
+import { type CoroutineJob, createCoroutine } from "./coroutine.ts";
 import { type Frame, isGenerator, type Mode, machine, RUNNING, recover } from "./machine.ts";
 
 /** Suspending empties the native stack, so runaway recursion must meet a limit here. */
@@ -9,8 +8,17 @@ const MAX_FRAMES = 100_000;
 /** What resuming a frame takes from the budget. */
 const RESUME_COST = 8;
 
+/** What a strand needs of its job. */
+export interface StrandJob extends CoroutineJob {
+  readonly fn: (...args: never[]) => unknown;
+  readonly receiver: unknown;
+  readonly args: readonly unknown[];
+  compiled: boolean;
+  throwIfAborted(): void;
+}
+
 /** Calls the job's function. */
-function start(job: ScheduledJob): unknown {
+function start(job: StrandJob): unknown {
   // Its time may be up, with the alarm still queued behind others.
   job.throwIfAborted();
   machine.callee = job.fn;
@@ -28,12 +36,12 @@ function start(job: ScheduledJob): unknown {
  * One line of execution in a job, and what the ready queue holds. A job starts with one, and each marked async
  * function goes on in one of its own after an `await`.
  */
-export class Strand implements HeapItem {
+export class Strand<Job extends StrandJob> implements HeapItem {
   first = 0;
   second = 0;
   order = 0;
   index = -1;
-  declare readonly job: ScheduledJob;
+  declare readonly job: Job;
   /** The suspended calls, innermost last. Undefined until the job's function has been called and has suspended. */
   declare frames: Frame[] | undefined;
   /** What the innermost frame is to be resumed with, and at last the strand's outcome. */
@@ -42,7 +50,7 @@ export class Strand implements HeapItem {
   /** How many frames, from the outermost, are still to be aborted. Those above them are running `finally` blocks. */
   doomed = 0;
 
-  constructor(job: ScheduledJob, frames: Frame[] | undefined) {
+  constructor(job: Job, frames: Frame[] | undefined) {
     this.job = job;
     this.frames = frames;
   }

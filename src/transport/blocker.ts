@@ -1,32 +1,41 @@
-import { now } from "../core/platform.ts";
+import type { Room } from "../codec/index.ts";
+import { StrettoError } from "../core/errors.ts";
+import { now, threads } from "../core/platform.ts";
 import type { Channel } from "./channel.ts";
-import type { FrameHandler } from "./inbox.ts";
-import { CLOSED, GUEST_BLOCKED, OWNER_BLOCKED, STATE, WAITING } from "./memory.ts";
-import { Spinner, type WaitMode } from "./spinner.ts";
+import { workerFailed } from "./liveness.ts";
+import { Mailbox, type Outcome } from "./mailbox.ts";
+import { GUEST_BLOCKED, OWNER_BLOCKED, STATE, WAITING } from "./memory.ts";
+import type { Payload } from "./outbox.ts";
+import type { WaitMode } from "./spinner.ts";
 
 /** How often an end that blocks before it has been heard greets again (ms). */
 const GREETING_INTERVAL = 500;
+/** How long attachments that have been posted may take to show on the port (ms). */
+const ATTACHMENT_PATIENCE = 5000;
 
 /** The id of the call that the peer is blocked on, or 0. */
 export function peerBlockedOn({ peer }: Channel): number {
   return peer ? Atomics.load(peer, OWNER_BLOCKED) : 0;
 }
 
-/** Takes the right to answer the peer's blocking call. False if the peer no longer waits for it. */
-export function claimReply({ peer }: Channel, id: number): boolean {
-  return !!peer && Atomics.compareExchange(peer, OWNER_BLOCKED, id, 0) === id;
+/** Returns whether a reply has passed, and ends the link if it broke off. */
+function hasPassed(outcome: Outcome, channel: Channel): boolean {
+  if (outcome === "broken") channel.fail(workerFailed("stopped in the middle of a blocking call"));
+  return outcome === "passed";
 }
 
 /** Drives a channel while this thread blocks for a reply: `begin`, `connect`, send the frame, `wait`, and always `end`. */
 export class Blocker {
+  /** Holds the reply from `wait` until `end`. */
+  readonly mailbox: Mailbox;
+  attachments: unknown[] | undefined;
   readonly #channel: Channel;
   readonly #own: Int32Array;
-  readonly #spinner: Spinner;
 
   constructor(channel: Channel, own: Int32Array, mode: WaitMode) {
     this.#channel = channel;
     this.#own = own;
-    this.#spinner = new Spinner(mode);
+    this.mailbox = new Mailbox(own, mode);
   }
 
   /**
@@ -35,7 +44,7 @@ export class Blocker {
    */
   begin(id: number): boolean {
     const { peer, transport } = this.#channel;
-    Atomics.store(this.#own, OWNER_BLOCKED, id);
+    this.mailbox.expect(id);
     // A peer that has not accepted this end's block cannot see the flag in it.
     if (peer && !transport) Atomics.store(peer, GUEST_BLOCKED, 1);
     return !peerBlockedOn(this.#channel) && (!!peer || !Atomics.load(this.#own, GUEST_BLOCKED));
@@ -44,7 +53,6 @@ export class Blocker {
   /** Waits until the peer has judged this end's block, and opens the channel. Returns false if `until` came first. */
   connect(until: number): boolean {
     const channel = this.#channel;
-    if (channel.transport) return true;
     while (Atomics.wait(this.#own, STATE, WAITING, Math.min(until - now(), GREETING_INTERVAL)) !== "not-equal") {
       if (now() >= until) break;
       if (channel.state === WAITING) channel.port.greetAgain();
@@ -53,47 +61,59 @@ export class Blocker {
     return !!channel.transport;
   }
 
-  /**
-   * Sends what is queued and delivers replies, until `done`, until the peer hangs up, or until the time that `until`
-   * gives, which is asked only if the reply is slow.
-   */
-  wait(handler: FrameHandler, done: () => boolean, until: () => number): void {
-    const { frames, replies, port } = this.#channel;
-    const spinner = this.#spinner;
-    spinner.start();
-    while (!done()) {
-      // Loaded first: a reply that was written before the peer hung up must still be read.
-      const hungUp = this.#hungUp();
-      if (replies.inbox.deliver(handler)) continue;
-      if (replies.pull() || frames.flush() || replies.flush() || (replies.inbox.hasFrame && port.read())) {
-        spinner.arrived();
-        spinner.start();
-        continue;
-      }
-      if (hungUp) return;
-      // The request goes first, so until it is all out, only room in its ring can change anything.
-      const end = frames.backedUp ?? replies.reader;
-      if (!end) return;
-      let polls = spinner.next();
-      if (polls > 0) {
-        while (polls-- > 0 && end.available() === 0);
-        continue;
-      }
-      const left = until() - now();
-      if (left <= 0) return;
-      // One wait watches one ring. In the rare case that something else is due too, it looks every millisecond.
-      end.block(replies.backedUp || replies.inbox.hasFrame ? Math.min(left, 1) : left, this.#hungUp);
-    }
-    spinner.cancel();
+  /** Blocks for up to `ms`, or until the peer hangs up. Returns whether the reply has come. */
+  wait(id: number, ms: number): boolean {
+    const outcome = this.mailbox.receive(id, ms);
+    const lacksAttachments = outcome === "passed" && this.mailbox.hasAttachments && !this.#readAttachments(id);
+    return hasPassed(lacksAttachments ? "broken" : outcome, this.#channel);
   }
 
-  /** Withdraws the announcement, and hands the channel back to the event loop. */
+  /** Withdraws the announcement. */
   end(): void {
     const { peer } = this.#channel;
-    if (Atomics.load(this.#own, OWNER_BLOCKED)) Atomics.store(this.#own, OWNER_BLOCKED, 0);
+    this.mailbox.finish();
+    this.attachments = undefined;
     if (peer && Atomics.load(peer, GUEST_BLOCKED)) Atomics.store(peer, GUEST_BLOCKED, 0);
-    this.#channel.resume();
   }
 
-  readonly #hungUp = (): boolean => Atomics.load(this.#own, STATE) >= CLOSED;
+  /** They were posted before the reply, but other messages may be in front of them. */
+  #readAttachments(id: number): boolean {
+    const channel = this.#channel;
+    for (const until = now() + ATTACHMENT_PATIENCE; channel.replyAttachments?.id !== id; channel.peek()) {
+      if (now() > until) return false;
+    }
+    this.attachments = channel.replyAttachments.attachments;
+    channel.replyAttachments = undefined;
+    return true;
+  }
+}
+
+/** Sends the replies to the peer's blocking calls. */
+export class Replier {
+  readonly #channel: Channel;
+  readonly #mailbox: Mailbox;
+
+  constructor(channel: Channel, peer: Int32Array, mode: WaitMode) {
+    this.#channel = channel;
+    this.#mailbox = new Mailbox(peer, mode);
+  }
+
+  get room(): Room {
+    return this.#mailbox;
+  }
+
+  /** Returns false if the peer no longer waits. If it throws, nothing was sent. */
+  send(kind: number, id: number, payload: Payload): boolean {
+    const { attachments, transfers } = payload;
+    if (attachments && !threads) {
+      throw new StrettoError(
+        "UNSUPPORTED",
+        "A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
+      );
+    }
+    if (attachments) this.#channel.port.post({ id, attachments }, transfers);
+    // Transferred buffers were copied into the payload, and only need detaching.
+    else if (transfers) structuredClone(0, { transfer: transfers as Transferable[] });
+    return hasPassed(this.#mailbox.send(kind, id, payload), this.#channel);
+  }
 }

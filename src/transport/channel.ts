@@ -1,27 +1,19 @@
+import type { Room } from "../codec/index.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
-import { threads } from "../core/platform.ts";
-import { Batcher, unpackBatch } from "./batcher.ts";
+import type { StrettoError } from "../core/errors.ts";
+import { after, threads } from "../core/platform.ts";
+import { ITEM, type PortMessage, RETURN, type ReplyAttachments, WEIGHT_BYTES } from "../protocol.ts";
 import type { AnyEndpoint } from "./endpoint.ts";
-import { type FrameHandler, pushFrame } from "./inbox.ts";
-import { Lane } from "./lane.ts";
+import { Inbox, type OpenFrame } from "./inbox.ts";
 import type { OnGone } from "./liveness.ts";
-import { ACCEPTED, allocateBlock, CLOSED, FAILED, REFUSED, ringEnds, STATE, setState, WAITING } from "./memory.ts";
+import { ACCEPTED, allocateBlock, CLOSED, FAILED, REFUSED, STATE, setState, WAITING } from "./memory.ts";
+import { Outbox, type Payload } from "./outbox.ts";
 import { Port } from "./port.ts";
-import { Pump, type Pumped } from "./pump.ts";
-import type { RingEnd } from "./ring.ts";
+import { type Source, threadPump } from "./pump.ts";
 import { Spinner, type WaitMode } from "./spinner.ts";
 
 /** How frames travel: through shared memory, or as messages. */
 export type Transport = "shared" | "message";
-
-/** A frame's payload, and what must go beside it by the port. */
-export interface Payload {
-  readonly words: Int32Array;
-  /** In bytes. */
-  readonly length: number;
-  readonly attachments: unknown[];
-  readonly transfers: unknown[];
-}
 
 /** What a channel reports. None of these may throw. */
 export interface ChannelEvents {
@@ -29,9 +21,10 @@ export interface ChannelEvents {
   met(limit: number): void;
   /** The transport is settled. */
   ready(transport: Transport): void;
-  frame: FrameHandler;
-  /** Shows the tag of each frame as soon as it has arrived, though frames before it may still be waiting. */
-  preview(tag: number): void;
+  /** Must call the frame's `done`. Returns whether another frame is likely to follow soon. */
+  frame(frame: OpenFrame): boolean;
+  /** Shows each frame that comes by the port as soon as it has arrived, though frames before it may still wait. */
+  preview(kind: number, id: number): void;
   /** Whether Node must stay alive for the link. */
   busy(): boolean;
   /** The peer is gone, and all that it sent has been delivered. */
@@ -40,50 +33,66 @@ export interface ChannelEvents {
   ending: OnGone;
 }
 
-/** Each write to the ring takes its cache lines back from the reader, so a burst is written this many words at a time. */
-const BURST_WORDS = 512;
-const DRAIN_STEPS = 256;
+/** One step of the pump delivers up to this many bytes of results or items. They run none of the app's code. */
+const BATCH_BYTES = 16 * 1024;
+/** Without shared memory, a receipt that no frame has carried is posted once it is worth this many bytes, or this old. */
+const RECEIPT_BYTES = 1024 * 1024;
+const RECEIPT_DELAY = 250;
 
 /** Ordered frames between two threads, by shared memory where that proves to work and by messages elsewhere. */
-export class Channel implements Pumped {
-  /** All frames but replies to blocking calls. */
-  readonly frames: Lane = new Lane();
-  /** Replies to blocking calls. Its inbox is read only while this end is blocked. */
-  readonly replies: Lane = new Lane();
+export class Channel implements Source {
   readonly port: Port;
+  readonly outbox: Outbox;
+  readonly inbox: Inbox = new Inbox();
+  /** The room for the next frame's payload. */
+  readonly room: Room;
+  readonly spinner: Spinner;
   /** This end's block of shared memory, and the peer's. */
   own: Int32Array | undefined;
-  peer: Int32Array | undefined;
-  transport: Transport | undefined;
+  peer: Int32Array | undefined = undefined;
+  transport: Transport | undefined = undefined;
   /** Set while so many frames are under way that a wake-up is hidden, and spinning would only take a core from others. */
   crowded = false;
+  isAwake = false;
+  /** The latest that have come, for the blocked caller to take. */
+  replyAttachments: ReplyAttachments | undefined = undefined;
+  /** Why the peer is gone. Its last frames may still be being delivered. */
+  goneError: StrettoError | undefined = undefined;
   readonly #events: ChannelEvents;
-  readonly #pump: Pump;
-  #batcher: Batcher | undefined;
+  readonly #pump = threadPump();
+  #expectsFrame = false;
+  /** The latest receipt that the peer was sent, and whether a timer will send the next. */
+  #receiptSent = 0;
+  #isReceiptDue = false;
   /** What to store in the peer's block, now or when it arrives. */
   #verdict = ACCEPTED;
-  #closed = false;
+  #hasMet = false;
+  #isClosed = false;
 
   constructor(endpoint: AnyEndpoint, share: boolean, wait: WaitMode, limit: number, events: ChannelEvents) {
     this.#events = events;
-    this.#pump = new Pump(this, new Spinner(wait));
+    this.spinner = new Spinner(wait);
     this.own = share && !sharedMemoryProblem() ? allocateBlock() : undefined;
+    this.room = this.outbox = new Outbox(this.own, {
+      postFrame: (frame, transfer) => {
+        frame[4] = this.inbox.receipt;
+        this.port.postFrame(frame, transfer);
+        this.#receiptSent = frame[4];
+      },
+      wakePeer: () => this.#postReceipt(),
+    });
     this.port = new Port(endpoint, this.own, limit, {
       met: (block, peerLimit) => {
         this.#accept(block);
         events.met(peerLimit);
-        this.#pump.expect(true);
+        this.resume();
       },
       heard: () => this.open(),
-      message: (data, inTask) => {
-        this.#receive(data);
-        if (inTask) this.#pump.wake();
+      message: (message, inTask) => {
+        this.#receive(message);
+        this.#pump.wake(this, inTask ? "task" : "stack");
       },
-      gone: (error) => {
-        do while (this.step());
-        while (!this.#closed && this.port.read());
-        events.gone(error);
-      },
+      gone: (error) => this.fail(error),
       ending: events.ending,
     });
   }
@@ -93,163 +102,155 @@ export class Channel implements Pumped {
     return this.own ? Atomics.load(this.own, STATE) : REFUSED;
   }
 
-  /** Settles the transport, once the peer has had this end's offer, and sends what was kept until then. */
+  /** Settles the transport, once the peer has had this end's offer. */
   open(): void {
-    if (this.transport || this.#closed) return;
+    if (this.transport || this.#isClosed) return;
     const { state } = this;
     this.port.useRoute();
-    if (this.own && state !== WAITING && state !== REFUSED) {
-      this.transport = "shared";
-      [this.frames.writer, this.replies.reader] = ringEnds(this.own, true, this.#doorbell);
-      this.frames.flush();
-    } else {
-      this.transport = "message";
-      this.own = undefined;
-      this.#batcher = new Batcher(this.frames.outbox, this.port);
-      this.#batcher.flush();
-    }
+    this.transport = state === WAITING || state === REFUSED ? "message" : "shared";
+    if (this.transport === "shared") this.outbox.openRing();
+    else this.own = undefined;
     this.#events.ready(this.transport);
-    this.#pump.expect(true);
+    this.resume();
   }
 
-  /**
-   * Sends a frame, or queues it. Never blocks. If it throws, nothing was sent. A frame that `canWait` may stay here
-   * until the next microtask.
-   */
-  send(lane: Lane, tag: number, { words, length, attachments, transfers }: Payload, canWait?: boolean): void {
-    if (this.#closed) return;
-    if (!this.transport) this.#openEarly();
-    const attached = attachments.length + transfers.length > 0;
-    if (attached) this.#attach(lane, attachments, transfers);
-    pushFrame(lane.outbox, tag, words, length, attached);
-    if (this.#batcher) this.#batcher.added();
-    else if (!canWait || lane.outbox.size >= BURST_WORDS) lane.flush();
-    this.#pump.expect(!!lane.backedUp);
+  /** Sends a frame. Never blocks. If it throws, nothing was sent. */
+  send(kind: number, id: number, payload: Payload): boolean {
+    if (this.#isClosed) return false;
+    if (!this.transport && this.peer) this.#openIfJudged();
+    this.outbox.send(kind, id, payload);
+    if (id > 0) this.#expectsFrame = true;
+    if (this.isAwake) this.spinner.until = 0;
+    else if (id > 0 && this.peer && !this.crowded && !this.spinner.skips()) this.#pump.wake(this, "stack");
+    else if (id >= 0) this.rest();
+    return true;
   }
 
-  /** Takes in what has arrived, for `preview` to see, and delivers nothing. For code that holds the thread. */
+  /** Takes in what waits on the port, for `preview` to see, and delivers nothing. For code that holds the thread. */
   peek(): void {
-    if (!this.transport) this.#openEarly();
-    if (this.frames.pull(this.#events.preview) || (this.#batcher && this.port.read())) this.resume();
+    while (this.port.read());
+    if (!this.transport && this.peer) this.#openIfJudged();
   }
 
-  /** Delivers what has arrived, up to a limit, for a caller that holds the event loop but is in no handler. */
-  readonly drain = (): void => {
-    let steps = 0;
-    while (steps < DRAIN_STEPS && (this.step() || (this.#batcher && this.port.read()))) steps++;
-    if (steps > 0) this.resume();
-  };
-
-  /** Has the pump look again, after something else has used the rings or the port. */
+  /** Has the pump look at this link. */
   resume(): void {
-    this.#pump.expect(true);
+    this.#pump.wake(this, "stack");
   }
 
-  /** Tells the pump that other microtasks have work in hand, which polling would only slow down. */
-  standBack(): void {
-    this.#pump.standBack();
+  /** Has the pump run a function once no microtask is left. */
+  defer(work: () => void): void {
+    this.#pump.defer(work);
+  }
+
+  /** Lets Node exit or not, as the link's state demands. */
+  rest(): void {
+    if (threads && !this.#isClosed) this.port.hold(this.#events.busy());
+  }
+
+  /** Reports the peer as gone, once all that it sent has been delivered. */
+  fail(error: StrettoError): void {
+    this.goneError ??= error;
+    this.resume();
   }
 
   /** Tells a peer that is blocked, or about to be, that no reply will come. */
   hangUp(failed: boolean): void {
-    this.#batcher?.flush();
     this.#verdict = failed ? FAILED : CLOSED;
     if (this.peer) setState(this.peer, this.#verdict);
-    this.frames.reader?.wakePeer();
-    this.replies.writer?.wakePeer();
   }
 
   /** Stops all traffic, and lets go of the memory. */
   close(): void {
-    this.#closed = true;
+    this.#isClosed = true;
     this.port.close();
-    for (const lane of [this.frames, this.replies]) {
-      lane.reader?.close();
-      lane.writer?.close();
-      lane.reader = lane.writer = undefined;
-      lane.outbox.drop(lane.outbox.size);
-    }
-    this.own = this.peer = undefined;
-  }
-
-  step(): boolean {
-    if (this.#closed) return false;
-    const { frames } = this;
-    const { frame, preview } = this.#events;
-    if (frames.inbox.deliver(frame) || frames.flush() || this.replies.flush()) return true;
-    if (frames.inbox.hasFrame) return this.port.read();
-    if (!frames.pull(preview)) return false;
-    frames.inbox.deliver(frame);
-    return true;
-  }
-
-  canPoll(): boolean {
-    // In a browser, attachments come only by the event loop, and some browsers send them only from there.
-    return !!this.frames.reader && !this.crowded && (!!threads || !this.frames.inbox.hasFrame);
+    this.inbox.close();
+    this.outbox.close();
+    this.own = this.peer = this.replyAttachments = undefined;
   }
 
   poll(): boolean {
-    const { frames } = this;
-    if (frames.inbox.hasFrame) return this.port.read();
-    return !!(frames.reader?.available() || frames.backedUp?.available() || this.replies.backedUp?.available());
+    const { inbox } = this;
+    if (inbox.open()) return true;
+    // Only Node can read a port without the event loop.
+    while ((inbox.awaitsPort || this.goneError) && this.port.read()) if (inbox.open()) return true;
+    return false;
+  }
+
+  deliver(): void {
+    const { inbox } = this;
+    const { kind } = inbox;
+    if (!this.transport) this.#openIfJudged();
+    let bytes = inbox.length;
+    this.#expectsFrame = this.#events.frame(inbox);
+    if (kind === RETURN || kind === ITEM) {
+      while (bytes > 0 && bytes < BATCH_BYTES && this.#expectsFrame && inbox.open() && inbox.kind === kind) {
+        bytes += inbox.length || BATCH_BYTES;
+        this.#expectsFrame = this.#events.frame(inbox);
+      }
+    }
+    if (!this.own && inbox.receipt !== this.#receiptSent) this.#oweReceipt();
+  }
+
+  isWorthSpinning(): boolean {
+    return this.#expectsFrame && !!this.peer && !this.crowded && !this.inbox.awaitsPort && !this.goneError;
   }
 
   park(): boolean {
-    const { frames } = this;
-    // A frame that is held up waits for its attachments, and their message wakes the pump.
-    const reader = frames.inbox.hasFrame ? undefined : frames.reader;
-    return this.#parkOn(reader) && this.#parkOn(frames.backedUp) && this.#parkOn(this.replies.backedUp);
+    if (!this.inbox.park(this.#wake)) return false;
+    if (this.goneError && !this.#isClosed) {
+      if (this.poll()) return false;
+      this.#events.gone(this.goneError);
+    }
+    this.rest();
+    return true;
   }
 
   unpark(): void {
-    this.frames.reader?.unpark();
+    this.inbox.unpark();
   }
 
-  rest(): void {
-    if (threads && !this.#closed) this.port.hold(!!this.frames.backedUp || this.#events.busy());
-  }
+  readonly #wake = (): void => this.#pump.wake(this, "root task");
 
-  /**
-   * The peer's frames can overtake its greeting, and their handlers may hold the thread. This end must have accepted
-   * the peer's block first, or the peer's handlers would in turn run with no way to send.
-   */
-  #openEarly(): void {
-    if (this.peer && this.state !== WAITING) this.open();
+  /** Frames can overtake the greeting that would settle the transport, and the peer's handlers may hold its thread. */
+  #openIfJudged(): void {
+    if (this.state !== WAITING) this.open();
   }
-
-  #parkOn(end: RingEnd | undefined): boolean {
-    return !end || end.park(this.#pump.wake);
-  }
-
-  readonly #doorbell = (): void => this.port.post(0);
 
   #accept(block: Int32Array | undefined): void {
-    if (!block) return;
-    if (this.own) {
+    this.#hasMet = true;
+    if (!block) this.own = undefined;
+    else if (!this.own) setState(block, REFUSED);
+    else {
       this.peer = block;
-      [this.frames.reader, this.replies.writer] = ringEnds(block, false, this.#doorbell);
-    }
-    setState(block, this.own ? this.#verdict : REFUSED);
-  }
-
-  #attach(lane: Lane, attachments: unknown[], transfers: unknown[]): void {
-    // The attachments' own message wakes a parked peer, which saves waking it a second time for the frame.
-    const slept = lane === this.frames && lane.writer?.claimWake();
-    try {
-      this.port.postList([...attachments, lane === this.replies], transfers);
-    } catch (error) {
-      if (slept) this.#doorbell();
-      throw error;
+      this.inbox.openRing(block);
+      setState(block, this.#verdict);
     }
   }
 
-  /** A message is a doorbell (0), a batch of frames, or a frame's attachments and then its lane (a list). */
-  #receive(data: unknown): void {
-    if (Array.isArray(data)) (data.pop() ? this.replies : this.frames).inbox.attachments.push(data);
-    else if (data) {
-      this.open();
-      unpackBatch(data as string | ArrayBuffer, this.frames.inbox);
-      this.frames.inbox.scan(this.#events.preview);
+  #receive(message: PortMessage): void {
+    if (typeof message === "number") this.outbox.acknowledge(message);
+    else if (!Array.isArray(message)) this.replyAttachments = message;
+    // A frame that comes before its sender's greeting is an early one, and will be posted again.
+    else if (this.#hasMet && this.inbox.add(message)) {
+      this.outbox.acknowledge(message[4]);
+      this.#events.preview(message[1], message[2]);
+    }
+  }
+
+  #postReceipt(): void {
+    this.#receiptSent = this.inbox.receipt;
+    if (!this.#isClosed) this.port.post(this.#receiptSent);
+  }
+
+  #oweReceipt(): void {
+    if (((this.inbox.receipt - this.#receiptSent) >>> 0) * WEIGHT_BYTES >= RECEIPT_BYTES) this.#postReceipt();
+    else if (!this.#isReceiptDue) {
+      this.#isReceiptDue = true;
+      const post = (): void => {
+        this.#isReceiptDue = false;
+        if (this.inbox.receipt !== this.#receiptSent) this.#postReceipt();
+      };
+      after(RECEIPT_DELAY, post, false);
     }
   }
 }

@@ -1,4 +1,5 @@
-import { builtin, threads } from "../core/platform.ts";
+import { builtin } from "../core/platform.ts";
+import { MARK } from "../protocol.ts";
 
 /** What a link can be made over: a web `Worker`, a `node:worker_threads` `Worker` or a `MessagePort`. */
 export interface Endpoint {
@@ -23,8 +24,22 @@ export interface AnyEndpoint {
   readonly threadId?: number;
 }
 
-/** Stretto's messages on an endpoint are objects with this key. */
-const MARK = "@stretto";
+/** Replaces a method of an object, and returns the function that puts it back. */
+export function patch<Target extends object, Name extends keyof Target>(
+  target: Target,
+  name: Name,
+  replacement: Target[Name],
+): () => void {
+  const original = target[name];
+  const wasOwn = Object.hasOwn(target, name);
+  target[name] = replacement;
+  return () => {
+    // Whoever has patched it since then calls the replacement, and would be undone too.
+    if (target[name] !== replacement) return;
+    if (wasOwn) target[name] = original;
+    else delete target[name];
+  };
+}
 
 /** Posts one of Stretto's own messages on the endpoint that the app also uses. */
 export function postMarked(endpoint: AnyEndpoint, message: unknown, transfer?: unknown[]): void {
@@ -52,9 +67,11 @@ export function listenMarked(endpoint: AnyEndpoint, listener: (message: unknown)
   const { emit } = endpoint;
   if (!endpoint.addEventListener && emit) {
     // A Node worker is an emitter, on which no listener can hide an event from the others.
-    endpoint.emit = (type, ...values) =>
-      (type === "message" && take(values[0])) || emit.call(endpoint, type, ...values);
-    return () => {};
+    return patch(
+      endpoint,
+      "emit",
+      (type, ...values) => (type === "message" && take(values[0])) || emit.call(endpoint, type, ...values),
+    );
   }
   const stop = listen(endpoint, "message", (event: MessageEvent) => {
     if (take(event.data)) event.stopImmediatePropagation();
@@ -82,18 +99,4 @@ export function unrefIfUnheard(endpoint: AnyEndpoint): void {
   const events = builtin<typeof import("node:events")>("events");
   const unheard = endpoint instanceof MessagePort && events?.getEventListeners(endpoint, "message").length === 0;
   if (unheard) (endpoint as AnyEndpoint).unref?.();
-}
-
-/**
- * Whether a link needs a channel of its own to stay out of the app's sight. Firefox and Safari call capturing listeners
- * first, so there the link hides on the endpoint itself. That matters: their channels are five times slower than a
- * worker's own port, and Firefox's copy what they are asked to transfer.
- */
-export function needsPrivatePort(): boolean {
-  let captured = false;
-  const target = new EventTarget();
-  target.addEventListener("x", (event) => event.stopImmediatePropagation());
-  target.addEventListener("x", () => (captured = true), true);
-  target.dispatchEvent(new Event("x"));
-  return !!threads || !captured;
 }

@@ -1,81 +1,150 @@
-import { WordQueue } from "./word-queue.ts";
+import { type Memory, memoryOf } from "../codec/index.ts";
+import { canWaitAsync } from "../core/platform.ts";
+import { NEW_RING, type PostedFrame, type Receipt } from "../protocol.ts";
+import { AWAKE, FIRST_RING_BYTES, ON_PORT, ON_WORD, PORT_READ, RING_READ, SENT, SLEEP } from "./memory.ts";
+import { HEADER_BYTES, ID, KIND, LENGTH, type Ring, ringIn, STAMP, WRAPPED } from "./ring.ts";
 
-/*
- * A frame is two header words and a payload, padded to a multiple of 8 bytes, since engines copy shared memory a byte
- * at a time unless it is so aligned:
- *
- *   word 0   payload bytes * 2, plus 1 if attachments for it travel on the port
- *   word 1   a tag, which is the link's to define
- */
-const HEADER = 2;
-
-/** The longest payload that a header can describe. */
-export const MAX_FRAME_BYTES: number = 2 ** 30 - 1;
-
-function frameWords(header: number): number {
-  return HEADER + (((header >> 1) + 7) >> 3) * 2;
+/** The frame that an inbox has open. Its payload is good until `done`. */
+export interface OpenFrame {
+  readonly kind: number;
+  readonly id: number;
+  /** Undefined if the head and the arguments are the attachments. */
+  readonly memory: Memory | undefined;
+  readonly start: number;
+  readonly attachments: unknown[] | undefined;
+  /** Gives the frame's room back to the sender. */
+  done(): void;
 }
 
-/** Appends a frame to a queue. */
-export function pushFrame(queue: WordQueue, tag: number, payload: Int32Array, bytes: number, attached: boolean): void {
-  const header = bytes * 2 + (attached ? 1 : 0);
-  const count = frameWords(header);
-  queue.reserve(count);
-  queue.words[queue.end++] = header;
-  queue.words[queue.end++] = tag;
-  queue.push(payload, count - HEADER);
-}
+/** Takes the peer's frames in the order of their numbers, from its ring and from the port. */
+export class Inbox implements OpenFrame {
+  kind = 0;
+  id = 0;
+  memory: Memory | undefined = undefined;
+  start = 0;
+  attachments: unknown[] | undefined = undefined;
+  /** How many bytes of the ring the open frame takes, or 0 if it came by the port. */
+  length = 0;
+  /** The number of the latest frame that is done. */
+  taken = 0;
+  receipt: Receipt = 0;
+  /** Whether the last look found that the next frame has been sent, but is still on the port. */
+  awaitsPort = false;
+  /** The frames that came by the port, by number. */
+  readonly #posted = new Map<number, PostedFrame>();
+  #highestPosted = 0;
+  #weight = 0;
+  #block: Int32Array | undefined = undefined;
+  #ring: Ring | undefined = undefined;
+  /** The count of ring bytes, as `ring.ts` explains it. */
+  #read = 0;
+  /** Whether a `waitAsync` is open. It cannot be cancelled, so later sleeps reuse it. */
+  #isWaiting = false;
 
-/** Takes a frame, whose payload is `bytes[start..end)` until the inbox next gets words. */
-export type FrameHandler = (
-  tag: number,
-  bytes: Uint8Array,
-  start: number,
-  end: number,
-  attachments: unknown[] | undefined,
-) => void;
-
-/** Puts frames together again from words and attachments, which arrive in any pieces but each in order. */
-export class Inbox extends WordQueue {
-  /** The attachments that have come by the port, one list for each frame that has any. */
-  readonly attachments: unknown[][] = [];
-  /** The words from `start` that are whole frames. */
-  #whole = 0;
-
-  /** Whether a frame is whole. It may still lack its attachments. */
-  get hasFrame(): boolean {
-    return this.#whole > 0;
+  /** Starts to read the ring in the peer's block. */
+  openRing(block: Int32Array, capacity: number = FIRST_RING_BYTES): void {
+    this.#block = block;
+    this.#ring = ringIn(block.buffer, capacity);
   }
 
-  /** Finds the frames that new words have completed, and shows each tag to `preview`, ahead of its delivery. */
-  scan(preview?: (tag: number) => void): void {
-    const { words, start, end } = this;
-    let at = start + this.#whole;
-    while (at < end) {
-      const next = at + frameWords(words[at]);
-      if (next > end) {
-        // One allocation for a long frame, not one for each doubling.
-        this.reserve(next - end);
-        break;
-      }
-      preview?.(words[at + 1]);
-      this.#whole += next - at;
-      at = next;
-    }
-  }
-
-  /** Hands over the first frame. Returns false if it, or its attachments, have not arrived. */
-  deliver(handler: FrameHandler): boolean {
-    if (this.#whole === 0) return false;
-    const { words, bytes, start } = this;
-    const header = words[start];
-    const attachments = header & 1 ? this.attachments.shift() : undefined;
-    if (header & 1 && !attachments) return false;
-    const count = frameWords(header);
-    const first = (start + HEADER) * 4;
-    this.#whole -= count;
-    this.drop(count);
-    handler(words[start + 1], bytes, first, first + (header >> 1), attachments);
+  /** Keeps a frame that came by the port. Returns false for one that has come before, as an early frame may. */
+  add(frame: PostedFrame): boolean {
+    const number = frame[0];
+    if (((number - this.taken) | 0) <= 0 || this.#posted.has(number)) return false;
+    this.#posted.set(number, frame);
+    if (this.#posted.size === 1 || ((number - this.#highestPosted) | 0) > 0) this.#highestPosted = number;
     return true;
+  }
+
+  /** How many frames are known to have been sent, and are not done. */
+  backlog(): number {
+    const announced = this.#block ? (Atomics.load(this.#block, SENT) - this.taken) | 0 : 0;
+    return Math.max(announced, this.#posted.size > 0 ? (this.#highestPosted - this.taken) | 0 : 0);
+  }
+
+  /** Opens the next frame, and returns true, if it is here. It may be called again for the same frame. */
+  open(): boolean {
+    const next = (this.taken + 1) | 0;
+    this.awaitsPort = false;
+    if (this.#posted.size > 0 && this.#posted.has(next)) return this.#openPosted(next);
+    if (!this.#block || ((Atomics.load(this.#block, SENT) - next) | 0) < 0) return false;
+    const { words, capacity, memory } = this.#ring as Ring;
+    let place = this.#read & (capacity - 1);
+    if (words[(place >> 2) + STAMP] !== ((next << 1) | 1)) {
+      this.awaitsPort = true;
+      return false;
+    }
+    if (words[(place >> 2) + LENGTH] === WRAPPED) {
+      this.#read = (this.#read + capacity - place) | 0;
+      place = 0;
+    }
+    this.kind = words[(place >> 2) + KIND];
+    this.id = words[(place >> 2) + ID];
+    this.length = words[(place >> 2) + LENGTH];
+    this.memory = memory;
+    this.start = place + HEADER_BYTES;
+    return true;
+  }
+
+  done(): void {
+    this.taken = (this.taken + 1) | 0;
+    if (this.length > 0) {
+      this.#read = (this.#read + this.length) | 0;
+      if (this.#block) Atomics.store(this.#block, RING_READ, this.#read);
+      return;
+    }
+    this.#posted.delete(this.taken);
+    this.memory = this.attachments = undefined;
+    this.receipt = (this.receipt + this.#weight) | 0;
+    if (this.#block) Atomics.store(this.#block, PORT_READ, this.receipt);
+  }
+
+  /**
+   * Goes to sleep on the event loop: `wake` is called, or a message arrives, once there is a frame or sooner. Returns
+   * false, and does not sleep, if there already is one. `wake` must be the same function every time.
+   */
+  park(wake: () => void): boolean {
+    const block = this.#block;
+    if (!block) return !this.open();
+    const sleep = canWaitAsync() ? ON_WORD : ON_PORT;
+    Atomics.store(block, SLEEP, sleep);
+    if (this.open()) return false;
+    if (sleep === ON_PORT || this.#isWaiting) return true;
+    const wait = Atomics.waitAsync(block, SLEEP, ON_WORD);
+    if (wait.async) {
+      this.#isWaiting = true;
+      wait.value.then(() => {
+        this.#isWaiting = false;
+        wake();
+      });
+    }
+    return wait.async;
+  }
+
+  /** Tells the peer that this end needs no waking. */
+  unpark(): void {
+    if (this.#block) Atomics.store(this.#block, SLEEP, AWAKE);
+  }
+
+  /** Drops all frames, and ends an open `waitAsync`, which would keep the memory alive. */
+  close(): void {
+    if (this.#block) Atomics.notify(this.#block, SLEEP);
+    this.#block = this.#ring = this.memory = undefined;
+    this.#posted.clear();
+  }
+
+  #openPosted(number: number): boolean {
+    const frame = this.#posted.get(number) as PostedFrame;
+    const payload = frame[5];
+    this.kind = frame[1];
+    this.id = frame[2];
+    this.#weight = frame[3];
+    this.memory = payload && memoryOf(payload);
+    this.attachments = frame[6];
+    this.start = this.length = 0;
+    if (this.kind !== NEW_RING) return true;
+    this.#ring = ringIn(payload as SharedArrayBuffer, (payload as SharedArrayBuffer).byteLength);
+    this.done();
+    return this.open();
   }
 }

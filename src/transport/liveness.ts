@@ -1,6 +1,6 @@
 import { StrettoError } from "../core/errors.ts";
-import { inWebWorker, threads } from "../core/platform.ts";
-import { type AnyEndpoint, listen } from "./endpoint.ts";
+import { inPage, inWebWorker, isBun, isDeno, threads } from "../core/platform.ts";
+import { type AnyEndpoint, listen, patch } from "./endpoint.ts";
 
 /** Hears why a thread is gone. */
 export type OnGone = (error: StrettoError) => void;
@@ -20,17 +20,17 @@ export function linkClosed(): StrettoError {
   return new StrettoError("CLOSED", "The link was closed. Await calls before closing it, or make a new link.");
 }
 
-/** Runs `before` whenever the method is called. Browsers have no event for `terminate()` or a worker's `close()`. */
-function intercept<Name extends string>(
-  target: { [Key in Name]?: () => unknown },
+/** Runs `before` whenever the method is called, and returns the function that stops. */
+export function intercept<Name extends string>(
+  target: { [Key in Name]?: (...args: never[]) => unknown },
   name: Name,
   before: () => void,
-): void {
+): () => void {
   const original = target[name];
-  target[name] = () => {
+  return patch(target, name, (...args) => {
     before();
-    return original?.call(target);
-  };
+    return original?.apply(target, args);
+  });
 }
 
 /**
@@ -44,16 +44,21 @@ export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onG
   let failure: StrettoError | undefined;
   const exited = (code: number): void => onGone(failure ?? workerFailed(`exited with code ${code}`));
   if (endpoint.on) {
-    // These stay: with no listener, an error on the worker's way out would end the process.
-    endpoint.on("error", (error: unknown) => {
+    const stopErrors = listen(endpoint, "error", (error: unknown) => {
       failure = workerFailed("threw", error);
       // Node's exit waits for the worker's I/O, which may never end.
-      if (!("Deno" in globalThis || "Bun" in globalThis)) onGone(failure);
+      if (!isDeno && !isBun) onGone(failure);
     });
-    endpoint.on("exit", exited);
+    // These stay until the exit: with no listener, an error on the worker's way out would end the process.
+    const stopExit = listen(endpoint, "exit", (code: number) => {
+      exited(code);
+      stopErrors();
+      stopExit();
+    });
     return [];
   }
-  intercept(endpoint, "terminate", () => onGone(workerFailed("was terminated")));
+  // Browsers have no event for this.
+  const restore = intercept(endpoint, "terminate", () => onGone(workerFailed("was terminated")));
   const stop = listen(endpoint, "error", (event: ErrorEvent) => {
     if (started() && !threads) return;
     event.preventDefault();
@@ -62,10 +67,10 @@ export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onG
       : workerFailed("script failed to load: check its URL, its imports and its headers");
     if (!endpoint.threadId) onGone(failure);
   });
-  if (!threads) return [stop];
+  if (!threads) return [stop, restore];
   // A web worker of Deno or Bun, whose listeners stay too. Only Bun's has a thread id, and this event.
   listen(endpoint, "close", (event: CloseEvent) => exited(event.code));
-  return [];
+  return [restore];
 }
 
 /** Reports a death in a moment. What the peer posted before it died is still on its way, and should be heard first. */
@@ -73,30 +78,38 @@ export function goneSoon(onGone: OnGone): void {
   setTimeout(() => onGone(workerFailed("was terminated")), 50);
 }
 
-let lastWords: Set<OnGone> | undefined;
+const lastWords: Set<OnGone> = /* @__PURE__ */ new Set();
+let stopWatchingThread: Array<() => void> = [];
+
+function watchThread(): Array<() => void> {
+  const stops: Array<() => void> = [];
+  const tell = (error: StrettoError): void => {
+    for (const each of lastWords) each(error);
+  };
+  // Deno takes each of its web workers for a main thread.
+  if (threads && (!threads.isMainThread || inWebWorker())) {
+    let thrown: unknown;
+    const onError = (error: unknown): void => {
+      thrown = process.listenerCount("uncaughtException") ? undefined : error;
+    };
+    const onExit = (code: number): void => tell(workerFailed(thrown ? "threw" : `exited with code ${code}`, thrown));
+    process.on("uncaughtExceptionMonitor", onError).on("exit", onExit);
+    stops.push(() => process.off("uncaughtExceptionMonitor", onError).off("exit", onExit));
+  }
+  // Browsers have no event for this.
+  if (threads ? inWebWorker() : !inPage()) {
+    stops.push(intercept(globalThis, "close", () => tell(workerFailed("closed itself"))));
+  }
+  return stops;
+}
 
 /** Calls back as this thread ends, if it is a worker and the platform tells. Returns the function that stops. */
 export function beforeThreadEnds(callback: OnGone): () => void {
-  if (!lastWords) {
-    const callbacks = new Set<OnGone>();
-    const tell = (error: StrettoError): void => {
-      for (const each of callbacks) each(error);
-    };
-    lastWords = callbacks;
-    // Deno takes each of its web workers for a main thread.
-    if (threads && (!threads.isMainThread || inWebWorker())) {
-      let thrown: unknown;
-      process.on("uncaughtExceptionMonitor", (error) => {
-        thrown = process.listenerCount("uncaughtException") ? undefined : error;
-      });
-      process.on("exit", (code) => tell(workerFailed(thrown ? "threw" : `exited with code ${code}`, thrown)));
-    }
-    if (threads ? inWebWorker() : typeof document === "undefined") {
-      intercept(globalThis, "close", () => tell(workerFailed("closed itself")));
-    }
-  }
+  if (lastWords.size === 0) stopWatchingThread = watchThread();
   lastWords.add(callback);
-  return () => lastWords?.delete(callback);
+  return () => {
+    if (lastWords.delete(callback) && lastWords.size === 0) for (const stop of stopWatchingThread) stop();
+  };
 }
 
 function locks(): LockManager | undefined {
@@ -104,27 +117,34 @@ function locks(): LockManager | undefined {
 }
 
 /**
- * Takes a Web Lock, which the browser frees when this thread dies, and holds it until `signal` aborts.
+ * Takes a Web Lock, which the browser frees when this thread dies, and returns the function that frees it sooner.
  * Calls back with its name once it is held, or with nothing where there are no locks.
  */
-export function holdLife(signal: AbortSignal, callback: (name?: string) => void): void {
+export function holdLife(callback: (name?: string) => void): () => void {
+  let release = (): void => {};
   const manager = locks();
-  if (!manager) {
-    callback();
-    return;
-  }
-  const name = `${origin} stretto ${crypto.randomUUID()}`;
-  const hold = (): Promise<unknown> => {
-    callback(name);
-    return new Promise((release) => (signal.aborted ? release(0) : signal.addEventListener("abort", release)));
-  };
-  manager.request(name, hold).catch(() => callback());
+  if (manager) {
+    const name = `${origin} stretto ${crypto.randomUUID()}`;
+    const released = new Promise<void>((resolve) => (release = resolve));
+    const hold = (): Promise<void> => {
+      callback(name);
+      return released;
+    };
+    manager.request(name, hold).catch(() => callback());
+  } else callback();
+  return release;
 }
 
-/** Reports when the peer's lock comes free. Locks belong to one origin, so another origin's cannot be watched. */
-export function watchLife(name: string, signal: AbortSignal, onGone: OnGone): void {
-  if (!name.startsWith(`${globalThis.origin} `)) return;
-  locks()
-    ?.request(name, { signal }, () => goneSoon(onGone))
-    .catch(() => {});
+/**
+ * Reports when the peer's lock comes free, and returns the function that stops watching. Locks belong to one origin, so
+ * another origin's cannot be watched.
+ */
+export function watchLife(name: string, onGone: OnGone): () => void {
+  const watching = new AbortController();
+  if (name.startsWith(`${globalThis.origin} `)) {
+    locks()
+      ?.request(name, { signal: watching.signal }, () => goneSoon(onGone))
+      .catch(() => {});
+  }
+  return () => watching.abort();
 }

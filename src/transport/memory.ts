@@ -1,47 +1,83 @@
-import { RING_HEADER, RingEnd } from "./ring.ts";
-
 /*
- * Each end of a link allocates one block, and offers it to the other, its guest. It holds all that the owner needs to
- * make a blocking call, so the owner can block before it has heard from the guest.
- *
- *   STATE           The guest's word on this block: WAITING, then ACCEPTED or REFUSED, at last CLOSED or FAILED.
- *                   Only the guest stores it. Seeing ACCEPTED proves that the block is shared, not copied.
- *   OWNER_BLOCKED   The id of the call that the owner is blocked on, or 0. The owner sets and clears it. The guest
- *                   clears it as it replies, since from then on the owner is no longer waiting for the guest's code.
- *   GUEST_BLOCKED   1 while the guest is blocked until its own block is accepted. Only the guest stores it.
- *   frame ring      Owner to guest: all but replies to blocking calls.
- *   reply ring      Guest to owner: replies to the owner's blocking calls, which must not queue behind other frames.
+ * Each end of a link allocates one block, and offers it to the other, its guest. It holds the owner's first ring of
+ * frames, and all that the owner needs for a blocking call, so the owner can block before it has heard from the guest.
+ * The constants below are indices of 32-bit words. Words that different threads write lie 128 bytes apart, as
+ * processors fetch cache lines in pairs.
  */
-export const STATE = 0;
-export const GUEST_BLOCKED = 1;
-export const OWNER_BLOCKED = 32;
 
+/** The block starts with the first ring. `ring.ts` has the layout of a ring. */
+export const FIRST_RING_BYTES = 0x20000;
+
+/**
+ * The guest's word on this block: `WAITING`, then `ACCEPTED` or `REFUSED`, at last `CLOSED` or `FAILED`. Only the guest
+ * stores it. Seeing `ACCEPTED` proves that the block is shared, and was not copied.
+ */
+export const STATE = 0x8000;
 export const WAITING = 0;
 export const ACCEPTED = 1;
 export const REFUSED = 2;
 export const CLOSED = 3;
 export const FAILED = 4;
 
-const FRAME_WORDS = 1 << 15;
-const REPLY_WORDS = 1 << 14;
-const FRAME_RING = 64;
-const REPLY_RING = FRAME_RING + RING_HEADER + FRAME_WORDS;
+/** 1 while the guest is blocked until its own block is accepted. Only the guest stores it. */
+export const GUEST_BLOCKED = 0x8001;
 
-/** Allocates one end's block, of 193 KiB. */
+/** The number of the owner's latest frame. Only the owner stores it, once that frame is in the ring or on the port. */
+export const SENT = 0x8020;
+
+/**
+ * How the guest waits for frames. The guest sets and clears it. The owner only clears it, and then wakes the guest.
+ *
+ * No wake-up is lost: the guest stores this word and then loads `SENT`, and the owner stores `SENT` and then loads this
+ * word. Atomics are sequentially consistent, so at least one of them sees the other's store.
+ */
+export const SLEEP = 0x8040;
+export const AWAKE = 0;
+/** In `Atomics.waitAsync` on the word. */
+export const ON_WORD = 1;
+/** Until a message arrives on the port. */
+export const ON_PORT = 2;
+
+/** How many bytes of rings the guest has passed, modulo 2^32. Only the guest stores it, after it has decoded them. */
+export const RING_READ = 0x8060;
+/** The guest's latest `Receipt`. Only the guest stores it. */
+export const PORT_READ = 0x8061;
+
+/**
+ * The id of the call that the owner is blocked on, or 0. The owner sets it. Whichever end changes it back to 0 decides
+ * the call: the guest to reply, or the owner to give up.
+ */
+export const OWNER_BLOCKED = 0x8080;
+
+/**
+ * What the mailbox holds: `EMPTY`, `HUNG_UP`, or a part of a reply, given as the bytes that are left of the reply with
+ * that part. Only the guest changes it from `EMPTY`, and only the owner changes it back.
+ */
+export const MAIL = 0x80a0;
+export const EMPTY = 0;
+export const HUNG_UP = -1;
+/** The kind of the reply, and 1 if it has attachments. The guest writes both before the first `MAIL`. */
+export const MAIL_KIND = 0x80a1;
+export const MAIL_HAS_ATTACHMENTS = 0x80a2;
+
+/** A bit for each id below `CANCELLABLE_IDS`, which only the owner writes: set from a call's cancel to its answer. */
+export const CANCELLED = 0x80c0;
+export const CANCELLABLE_IDS = 0x20000;
+
+/** Where the mailbox starts and how long it is, in bytes. */
+export const MAILBOX_START = 0x24300;
+export const MAILBOX_BYTES = 0x10000;
+
+/** Allocates one end's block, of 209 KiB. */
 export function allocateBlock(): Int32Array {
-  return new Int32Array(new SharedArrayBuffer(4 * (REPLY_RING + RING_HEADER + REPLY_WORDS)));
+  return new Int32Array(new SharedArrayBuffer(MAILBOX_START + MAILBOX_BYTES));
 }
 
-/** The owner's or the guest's ends of a block's two rings. */
-export function ringEnds(block: Int32Array, owner: boolean, doorbell: () => void): [frames: RingEnd, replies: RingEnd] {
-  return [
-    new RingEnd(block, FRAME_RING, FRAME_WORDS, owner, doorbell),
-    new RingEnd(block, REPLY_RING, REPLY_WORDS, !owner, doorbell),
-  ];
-}
-
-/** Gives the guest's word on a block, and wakes an owner that is blocked for it. */
+/** Gives the guest's word on a block, and wakes an owner that is blocked for it, or for a reply that will not come. */
 export function setState(block: Int32Array, state: number): void {
   Atomics.store(block, STATE, state);
   Atomics.notify(block, STATE);
+  if (state < CLOSED) return;
+  Atomics.compareExchange(block, MAIL, EMPTY, HUNG_UP);
+  Atomics.notify(block, MAIL);
 }

@@ -1,40 +1,30 @@
 import { StrettoError } from "../core/errors.ts";
-import { now, threads } from "../core/platform.ts";
-import { cloneForLater, cloneRefused } from "./clone.ts";
+import { isDeno, needsPrivatePort, now, threads } from "../core/platform.ts";
 import {
-  type AnyEndpoint,
-  listen,
-  listenMarked,
-  needsPrivatePort,
-  postMarked,
-  renewUnref,
-  unrefIfUnheard,
-} from "./endpoint.ts";
-import { beforeThreadEnds, goneSoon, holdLife, linkClosed, type OnGone, watchEndpoint, watchLife } from "./liveness.ts";
+  GOODBYE,
+  type Greeting,
+  LAST_STEP,
+  type PortMessage,
+  type PostedFrame,
+  ROUTE,
+  VERSION,
+  WEIGHT_BYTES,
+} from "../protocol.ts";
+import { cloneForLater, cloneRefused } from "./clone.ts";
+import { type AnyEndpoint, listen, listenMarked, postMarked, renewUnref, unrefIfUnheard } from "./endpoint.ts";
+import {
+  beforeThreadEnds,
+  goneSoon,
+  holdLife,
+  intercept,
+  linkClosed,
+  type OnGone,
+  watchEndpoint,
+  watchLife,
+} from "./liveness.ts";
 
-/** Changes with the layout of shared memory or of any message. */
-const VERSION = 1;
-
-/**
- * One message of the handshake. Each end opens with step 0 on the endpoint. One of the two may be lost, because the
- * other end is not listening yet, but never both. Each step is answered with the next, so any step above 0 proves that
- * the peer has heard this end. The last steps only give each end one prompt reading of the other's clock.
- */
-interface Greeting {
-  version: number;
-  step: number;
-  time: number;
-  limit: number;
-  block: Int32Array | undefined;
-  lock?: string | undefined;
-  port?: MessagePort | undefined;
-}
-
-const LAST_STEP = 3;
-/** Not part of the handshake: the last message of an end whose last frames may not have got through. */
-const GOODBYE = -1;
-/** Not part of the handshake: only a port to listen on, such as the one on which all else from its sender will come. */
-const ROUTE = -2;
+/** Up to this many bytes of early frames are posted at once, and so twice. */
+const MAX_EAGER_BYTES = 16 * 1024 * 1024;
 /** After this many unreadable greetings, the peer is taken to be in another process. */
 const MAX_UNREADABLE = 4;
 
@@ -45,7 +35,7 @@ export interface PortEvents {
   /** The peer has had this end's offer. Called at least once, after `met`. */
   heard(): void;
   /** Whatever the peer posted. `inTask` is false if it comes through `read`, on the stack of its caller. */
-  message(data: unknown, inTask: boolean): void;
+  message(message: PortMessage, inTask: boolean): void;
   /** The peer is gone, or the port is broken. */
   gone: OnGone;
   /** This thread is about to end. */
@@ -57,7 +47,6 @@ export class Port {
   readonly #endpoint: AnyEndpoint;
   readonly #events: PortEvents;
   readonly #limit: number;
-  readonly #life = new AbortController();
   readonly #cleanups: Array<() => void>;
   /** The private ports that this end listens on: the one that it offered, and the one that the peer did. */
   readonly #ports: MessagePort[] = [];
@@ -67,27 +56,32 @@ export class Port {
    */
   readonly #makesRoute: boolean;
   #block: Int32Array | undefined;
-  /** Set for good once the peer is known to listen there, since order holds only on one port. */
+  /** Where the peer will listen if it hears this end's latest greeting. */
+  #offered: AnyEndpoint;
+  /** Set for good once the peer is known to listen there. */
   #route: AnyEndpoint | undefined;
-  /** Posts that were made before there was a route. */
-  #early: Array<[message: unknown, transfer: unknown[]]> = [];
-  /** Answers wait here until this thread holds its lock, so that a link that is ready can always notice a death. */
+  /** Frames that were sent before there was a route, and their bytes. */
+  #early: Array<[frame: PostedFrame, transfer: unknown[]]> = [];
+  #earlyBytes = 0;
+  /** Messages wait here until this thread holds its lock, so that a link that is ready can always notice a death. */
   #untilLocked: Array<() => void> | undefined = [];
   #lock: string | undefined;
   #met = false;
   #heard = false;
-  #greetedAgain = false;
+  #isClosed = false;
+  /** Whether the app has called `terminate`, which keeps Node alive until the worker has ended. */
+  #isTerminating = false;
   #watching = false;
   #held: boolean | undefined;
   #keepAlive: ReturnType<typeof setInterval> | undefined;
   #clockOffset = Infinity;
 
   constructor(endpoint: AnyEndpoint, block: Int32Array | undefined, limit: number, events: PortEvents) {
-    this.#endpoint = endpoint;
+    this.#endpoint = this.#offered = endpoint;
     this.#block = block;
     this.#limit = limit;
     this.#events = events;
-    this.#makesRoute = endpoint instanceof MessagePort && !needsPrivatePort();
+    this.#makesRoute = !needsPrivatePort() && endpoint instanceof MessagePort;
     let unreadable = 0;
     this.#cleanups = [
       ...watchEndpoint(endpoint, () => this.#heard, events.gone),
@@ -101,15 +95,18 @@ export class Port {
         this.#greet();
       }),
     ];
+    if (endpoint.terminate && endpoint.on) {
+      this.#cleanups.push(intercept(endpoint, "terminate", () => (this.#isTerminating = true)));
+    }
     const locked = (name?: string): void => {
-      const answers = this.#untilLocked ?? [];
+      const waiting = this.#untilLocked ?? [];
       this.#lock = name;
       this.#untilLocked = undefined;
-      for (const answer of answers) answer();
+      for (const receive of waiting) receive();
     };
     // A worker does not outlive its creator, which therefore needs no lock.
     if (endpoint.terminate) locked();
-    else holdLife(this.#life.signal, locked);
+    else this.#cleanups.push(holdLife(locked));
     this.#greet();
   }
 
@@ -122,37 +119,40 @@ export class Port {
     return this.#clockOffset;
   }
 
-  /** Posts a message that is not a plain object. Throws if it cannot be cloned. */
-  post(message: unknown, transfer?: unknown[]): void {
+  /** Posts a message, if there is a route. Throws if it cannot be cloned. */
+  post(message: PortMessage | Partial<Greeting>, transfer?: unknown[]): void {
     if (this.#route) this.#postOn(this.#route, message, transfer);
   }
 
-  /** Posts a list. Before there is a route, it takes the copy and makes the transfers now, and posts later. */
-  postList(list: unknown[], transfer: unknown[]): void {
-    if (!this.#route) {
-      this.#early.push(cloneForLater(list, transfer));
+  /**
+   * Posts a frame. Before there is a route, it posts a copy where the peer is likely to listen, since this thread may
+   * never get to hear the peer's greeting. It keeps the frame too, with its transfers made, in case the peer misses that.
+   */
+  postFrame(frame: PostedFrame, transfer: unknown[] | undefined): void {
+    if (this.#route) {
+      this.post(frame, transfer);
       return;
     }
-    try {
-      this.post(list, transfer);
-    } catch (error) {
-      throw cloneRefused(error);
-    }
+    const moved = transfer?.filter((item) => item !== frame[5]) ?? [];
+    const [attachments, kept] = frame[6] || moved.length > 0 ? cloneForLater(frame[6] ?? [], moved) : [undefined, []];
+    frame[6] = attachments;
+    this.#earlyBytes += frame[3] * WEIGHT_BYTES;
+    // A port or a stream cannot be copied, so a frame that moves one has to wait.
+    const canCopy = kept.every((item) => item instanceof ArrayBuffer);
+    if (canCopy && this.#earlyBytes <= MAX_EAGER_BYTES) this.#postOn(this.#offered, frame);
+    this.#early.push([frame, kept]);
   }
 
-  /** Settles on a route. With no argument: the peer has shown by other means that it got this end's greeting. */
-  useRoute(route: AnyEndpoint = this.#greetedAgain ? this.#endpoint : (this.#ports[0] ?? this.#endpoint)): void {
-    if (this.#route) return;
-    this.#route = route;
+  /** Settles on a route, and posts the early frames on it. Call it once the peer has a greeting, or will get one first. */
+  useRoute(): void {
+    this.#route ??= this.#offered;
     clearInterval(this.#keepAlive);
-    for (const [message, transfer] of this.#early.splice(0)) this.post(message, transfer);
+    for (const [frame, transfer] of this.#early.splice(0)) this.post(frame, transfer);
   }
 
   /** For an end that is blocked, and so cannot hear the greeting of a peer that missed its own. */
   greetAgain(): void {
-    if (this.#met) return;
-    this.#greetedAgain = true;
-    postMarked(this.#endpoint, this.#greeting(0));
+    if (!this.#met) this.#greet();
   }
 
   /** In Node, handles a message that waits on the port, with no event loop. Returns whether there was one. */
@@ -168,29 +168,36 @@ export class Port {
 
   /** Sets whether the link keeps Node alive. */
   hold(held: boolean): void {
-    if (held === this.#held) return;
+    if (held === this.#held || this.#isTerminating) return;
     this.#held = held;
     if (held) this.#endpoint.ref?.();
     else this.#endpoint.unref?.();
-    // In Deno, a worker may have ended unseen. It holds nothing then, and the start time-out must still come.
+    if (!isDeno) return;
+    // A worker may have ended unseen. It holds nothing then, and the start time-out must still come.
     clearInterval(this.#keepAlive);
     this.#keepAlive = held && !this.#route ? setInterval(now, 2 ** 30) : undefined;
   }
 
-  /** Lets go of the endpoint. */
+  /** Stops all traffic. The endpoint still hides the link's late messages from the app, until `restore`. */
   close(): void {
     // Node keeps a port alive only while it has listeners, so this hands it back as the app would have had it.
     this.hold(true);
     clearInterval(this.#keepAlive);
     this.post({ version: VERSION, step: GOODBYE });
-    this.#life.abort();
-    for (const cleanup of this.#cleanups) cleanup();
+    this.#isClosed = true;
+    this.#early = [];
     for (const port of this.#ports.splice(0)) port.close();
+  }
+
+  /** Leaves the endpoint and the thread as they were before the link. */
+  restore(): void {
+    for (const cleanup of this.#cleanups.splice(0)) cleanup();
     unrefIfUnheard(this.#endpoint);
   }
 
   #greet(): void {
-    if (needsPrivatePort()) this.#offerPort(this.#greeting(0));
+    if (this.#isClosed) return;
+    if (needsPrivatePort()) this.#offered = this.#offerPort(this.#greeting(0));
     else postMarked(this.#endpoint, this.#greeting(0));
   }
 
@@ -231,19 +238,27 @@ export class Port {
   }
 
   #postOn(route: AnyEndpoint, message: unknown, transfer?: unknown[]): void {
-    if (route === this.#endpoint) postMarked(route, message, transfer);
-    else route.postMessage(message, transfer);
+    try {
+      if (route === this.#endpoint) postMarked(route, message, transfer);
+      else route.postMessage(message, transfer);
+    } catch (error) {
+      throw cloneRefused(error);
+    }
   }
 
   #receive(data: unknown, from: AnyEndpoint, inTask = true): void {
-    if (this.#life.signal.aborted) return;
-    renewUnref(from);
-    if ((data as Greeting).version) this.#answer(data as Greeting, from);
-    else this.#events.message(data, inTask);
+    if (this.#isClosed) return;
+    if (isDeno) renewUnref(from);
+    if (this.#untilLocked) this.#untilLocked.push(() => this.#receive(data, from, false));
+    else if ((data as Greeting).version) this.#answer(data as Greeting, from);
+    else this.#events.message(data as PortMessage, inTask);
   }
 
   #answer({ version, step, time, limit, block, lock, port }: Greeting, from: AnyEndpoint): void {
     if (version !== VERSION) {
+      // The peer may have missed this end's greeting, and must find out too.
+      if (!this.#met) postMarked(this.#endpoint, { version: VERSION, step: GOODBYE });
+      this.#met = true;
       this.#events.gone(new StrettoError("UNSUPPORTED", "The two ends run different versions of Stretto. Use one."));
       return;
     }
@@ -255,22 +270,19 @@ export class Port {
     if (step === ROUTE) return;
     const route = this.#makesRoute ? (this.#route ?? this.#offerPort({ version, step: ROUTE })) : (port ?? from);
     this.clockOffset(time);
-    this.useRoute(route);
+    this.#route ??= route;
     if (!this.#met) {
       this.#met = true;
       if (!block) this.#block = undefined;
-      if ("Deno" in globalThis && !this.#endpoint.threadId) this.#offerLifeline();
+      if (isDeno && !this.#endpoint.threadId) this.#offerLifeline();
       this.#events.met(block, limit);
     }
     if (lock && !this.#watching) {
       this.#watching = true;
-      watchLife(lock, this.#life.signal, this.#events.gone);
+      this.#cleanups.push(watchLife(lock, this.#events.gone));
     }
-    if (step < LAST_STEP) {
-      const answer = (): void => this.#postOn(route, this.#greeting(step + 1));
-      if (this.#untilLocked) this.#untilLocked.push(answer);
-      else answer();
-    }
+    if (step < LAST_STEP) this.#postOn(route, this.#greeting(step + 1));
+    this.useRoute();
     // A new port holds its messages back at first, so it must have carried one before this thread may block.
     if (step > (this.#makesRoute ? 1 : 0)) {
       this.#heard = true;

@@ -1,4 +1,4 @@
-import { coreCount, now } from "../core/platform.ts";
+import { coreCount } from "../core/platform.ts";
 
 /** How a thread waits for its peer: spin while that pays, never spin, or spin for up to 50 ms. */
 export type WaitMode = "auto" | "park" | "spin";
@@ -6,64 +6,67 @@ export type WaitMode = "auto" | "park" | "spin";
 /** The spin must outlast a thread's wake-up (ms), or two parked peers would never find each other awake again. */
 const WINDOW = 0.25;
 const LONG_WINDOW = 50;
-/** Rounds before the first look at the clock. A quick peer has answered by then. */
-const FREE_ROUNDS = 12;
-/** Rounds to a millisecond, at most: the limit where the clock is frozen. */
-const ROUNDS_PER_MS = 8000;
-const PATIENCE = 4;
-const MAX_DOUBT = 12;
+/** Looks at the clock in a millisecond, at most: the limit where the clock is frozen. */
+const LOOKS_PER_MS = 8000;
+/** This many misses in a row say nothing: the first wait after a pause and the last wait of a burst always miss. */
+const FREE_MISSES = 2;
+const MAX_SKIPPED_WAITS = 64;
+
+/** How many times to poll between two looks at the clock. */
+export const POLLS_PER_LOOK = 32;
 
 /**
- * Decides whether and for how long to poll before sleeping. Spins that find nothing raise its doubt, faster than
- * spins that pay lower it. Past some patience, each miss makes it sit out twice as many waits, up to 256. So it all
- * but stops on a busy machine and for long or sparse calls, and still notices when spinning would pay again.
+ * Decides whether and for how long to poll before sleeping. Each miss in a row, past the free ones, makes it skip twice
+ * as many waits, and one hit clears the record. So it all but stops on a busy machine and for calls that are long or
+ * come alone, and still notices when spinning would pay again.
  */
 export class Spinner {
-  readonly #window: number;
-  readonly #adapts: boolean;
-  #doubt = 0;
-  #sitOut = 0;
-  /** Rounds of this spin so far, or -1 between spins. */
-  #rounds = -1;
-  #until = 0;
+  /** When the spin that is under way ends, or 0 between spins. */
+  until = 0;
+  readonly #mode: WaitMode;
+  /** In ms. Worked out at the first wait, since counting cores is slow. */
+  #window = -1;
+  #looks = 0;
+  #misses = 0;
+  #waitsToSkip = 0;
 
   constructor(mode: WaitMode) {
-    this.#adapts = mode === "auto";
-    this.#window = mode === "spin" ? LONG_WINDOW : this.#adapts && coreCount() > 1 ? WINDOW : 0;
+    this.#mode = mode;
   }
 
-  /** Begins a wait. Returns whether to spin for it. */
-  start(): boolean {
-    const spins = this.#sitOut > 0 ? this.#sitOut-- < 0 : this.#window > 0;
-    this.#rounds = spins ? 0 : -1;
-    return spins;
-  }
-
-  /** How many times to poll in the next round, or 0 once it is time to sleep. Early rounds are short. */
-  next(): number {
-    if (this.#rounds < 0) return 0;
-    const round = ++this.#rounds;
-    if (round === FREE_ROUNDS) this.#until = now() + this.#window;
-    else if (round > FREE_ROUNDS && (now() > this.#until || round > this.#window * ROUNDS_PER_MS)) {
-      this.#judge(false);
-      return 0;
+  /** Returns true, and counts the wait as skipped, if the next wait is to go without a spin. */
+  skips(): boolean {
+    if (this.#waitsToSkip > 0) {
+      this.#waitsToSkip--;
+      return true;
     }
-    return Math.min(round * 4, 48);
+    if (this.#window < 0) {
+      this.#window = this.#mode === "spin" ? LONG_WINDOW : this.#mode === "auto" && coreCount() > 1 ? WINDOW : 0;
+    }
+    return this.#window === 0;
   }
 
-  /** Ends a wait, because something arrived. If that took long, this thread had lost its core, and spun for nothing. */
-  arrived(): void {
-    if (this.#rounds >= 0) this.#judge(this.#rounds < FREE_ROUNDS || now() <= this.#until);
+  /** Begins a wait, or goes on with one. Returns whether to poll some more. */
+  goesOn(time: number): boolean {
+    if (this.until === 0) {
+      if (this.skips()) return false;
+      this.until = time + this.#window;
+      this.#looks = 0;
+    } else if (time > this.until || ++this.#looks > this.#window * LOOKS_PER_MS) this.#miss();
+    return this.until !== 0;
   }
 
-  /** Ends a wait with no verdict. */
-  cancel(): void {
-    this.#rounds = -1;
+  /** Ends a spin, because something arrived. If that is late, this thread had lost its core, and spun for nothing. */
+  arrived(time: number): void {
+    if (time > this.until) this.#miss();
+    else this.until = this.#misses = 0;
   }
 
-  #judge(paid: boolean): void {
-    this.#rounds = -1;
-    this.#doubt = paid ? Math.max(this.#doubt - 1, 0) : Math.min(this.#doubt + 2, MAX_DOUBT);
-    if (!paid && this.#adapts && this.#doubt > PATIENCE) this.#sitOut = 1 << (this.#doubt - PATIENCE);
+  #miss(): void {
+    this.until = 0;
+    this.#misses++;
+    if (this.#mode === "auto" && this.#misses > FREE_MISSES) {
+      this.#waitsToSkip = Math.min(2 ** (this.#misses - FREE_MISSES), MAX_SKIPPED_WAITS);
+    }
   }
 }

@@ -1,0 +1,56 @@
+import { soon, threads } from "./platform.ts";
+
+/** A way to go on once every microtask has run, those that other microtasks queue too, with no timer or I/O between. */
+export interface Checkpoint {
+  /** Asks for one call of the callback. One request may be open at a time. */
+  request(): void;
+  /** Whether a request would be served without a new task of the event loop. */
+  isNear: boolean;
+}
+
+/** How many checkpoints one task gives a browser. */
+const LISTENERS = 64;
+
+/** Node runs a tick that a microtask has queued only when no microtask is left. */
+function byTicks(callback: () => void): Checkpoint {
+  const { nextTick } = process;
+  const queueTick = (): void => nextTick(callback);
+  return { request: () => soon(queueTick), isNear: true };
+}
+
+/**
+ * A browser runs all microtasks after each listener of an event that it has dispatched itself. So one message to a port
+ * with many listeners gives many checkpoints, for the price of one task.
+ */
+function byListeners(callback: () => void): Checkpoint {
+  const { port1, port2 } = new MessageChannel();
+  let isWanted = false;
+  /** The listeners that the latest message has yet to reach. */
+  let left = 0;
+  const checkpoint: Checkpoint = {
+    request() {
+      isWanted = true;
+      if (left > 0) return;
+      left = LISTENERS;
+      port2.postMessage(0);
+    },
+    isNear: false,
+  };
+  for (let i = 0; i < LISTENERS; i++) {
+    port1.addEventListener("message", (event) => {
+      left = isWanted ? left - 1 : 0;
+      checkpoint.isNear = left > 0;
+      if (isWanted) {
+        isWanted = false;
+        callback();
+      } else event.stopImmediatePropagation();
+    });
+  }
+  port1.start();
+  return checkpoint;
+}
+
+/** Makes the checkpoint that calls `callback`. */
+export function createCheckpoint(callback: () => void): Checkpoint {
+  return threads ? byTicks(callback) : byListeners(callback);
+}

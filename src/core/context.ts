@@ -1,0 +1,31 @@
+import { builtin } from "./platform.ts";
+
+/** The stores of every `AsyncLocalStorage`, as they were at some moment. */
+export interface Context {
+  runInAsyncScope<This, Args extends unknown[], Result>(
+    fn: (this: This, ...args: Args) => Result,
+    receiver?: This,
+    ...args: Args
+  ): Result;
+}
+
+const hooks = /* @__PURE__ */ builtin<typeof import("node:async_hooks")>("async_hooks");
+
+/** The context of the running code. Undefined in a browser, which has none. */
+export function captureContext(): Context | undefined {
+  return hooks && new hooks.AsyncResource("Stretto");
+}
+
+/** The context of no request. A link's own will not do: it may have been made while one was being served. */
+export const rootContext: Context | undefined = /* @__PURE__ */ captureContext();
+
+/** Calls a function in a copy of a context, so that a store which it sets with `enterWith` reaches no later function. */
+export function runInCopy<This, Args extends unknown[], Result>(
+  context: Context | undefined,
+  fn: (this: This, ...args: Args) => Result,
+  receiver: This,
+  ...args: Args
+): Result {
+  const copy = context?.runInAsyncScope(captureContext);
+  return copy ? copy.runInAsyncScope(fn, receiver, ...args) : fn.apply(receiver, args);
+}

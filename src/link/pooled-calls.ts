@@ -1,0 +1,60 @@
+import { OPEN_IN_CROWD, POOLED_CALL } from "../protocol.ts";
+import type { Channel } from "../transport/channel.ts";
+import type { IncomingJob } from "./incoming-job.ts";
+
+/** A worker's half of a pool: it runs the pool's calls one at a time, also those that await, and claims each first. */
+export class PooledCalls {
+  /** Undefined without shared memory. `JOIN_POOL` explains them. */
+  claims: Int32Array | undefined = undefined;
+  readonly #channel: Channel;
+  readonly #start: (job: IncomingJob, args: unknown[]) => void;
+  /** By id, in the order sent. */
+  readonly #waiting = new Map<number, [job: IncomingJob, args: unknown[]]>();
+  /** The calls that have started and are not answered. */
+  #running = 0;
+
+  constructor(channel: Channel, start: (job: IncomingJob, args: unknown[]) => void) {
+    this.#channel = channel;
+    this.#start = start;
+  }
+
+  /** Starts a call now, or once it is its turn. */
+  add(job: IncomingJob, args: unknown[]): void {
+    if (job.kind === POOLED_CALL && this.#running + this.#waiting.size > 0) this.#waiting.set(job.id, [job, args]);
+    else {
+      this.#running++;
+      this.#start(job, args);
+    }
+  }
+
+  /** The job of a call that waits for its turn. */
+  find(id: number): IncomingJob | undefined {
+    return this.#waiting.get(id)?.[0];
+  }
+
+  /** Takes a call for this worker, just before its handler. Returns false if the pool has taken it back. */
+  claim(id: number): boolean {
+    const { claims } = this;
+    if (!claims || id >= claims.length) return true;
+    const claim = Atomics.exchange(claims, id, 0);
+    if (claim !== 0) this.#channel.crowded = claim === OPEN_IN_CROWD;
+    return claim !== 0;
+  }
+
+  /** A call has been answered. */
+  ended(): void {
+    if (--this.#running === 0 && this.#waiting.size > 0) this.#channel.defer(this.#startNext);
+  }
+
+  close(): void {
+    this.#waiting.clear();
+  }
+
+  readonly #startNext = (): void => {
+    const [next] = this.#waiting.values();
+    if (!next || this.#running > 0) return;
+    this.#waiting.delete(next[0].id);
+    this.#running++;
+    this.#start(...next);
+  };
+}

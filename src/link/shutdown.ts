@@ -1,0 +1,114 @@
+import type { StrettoError } from "../core/errors.ts";
+import { after, now } from "../core/platform.ts";
+import { BOTH_STAY, CLOSE, RECEIVER_IS_ENDED, SENDER_EXITS } from "../protocol.ts";
+import type { Channel } from "../transport/channel.ts";
+import type { AnyEndpoint } from "../transport/endpoint.ts";
+import { LastWork } from "./last-work.ts";
+import type { Status } from "./status.ts";
+import type { Wire } from "./wire.ts";
+
+/** How long a closing link waits for its peer to finish its last work (ms). */
+const PATIENCE = 1000;
+/** A worker that is stuck in native code cannot be ended. It is waited for until that time is up, but at least this long. */
+const MIN_TERMINATE_PATIENCE = 100;
+
+/** What a shutdown needs of its link. */
+export interface ShutdownParts {
+  readonly endpoint: AnyEndpoint;
+  readonly status: Status;
+  readonly channel: Channel;
+  readonly wire: Wire;
+  /** Rejects and aborts everything. Called once, when `status.error` is set. */
+  stop(error: StrettoError): void;
+  /** Frees what is left. Called once, after `stop`. */
+  free(): void;
+}
+
+/** The one way in which a link ends, whatever the cause. Each method is safe to call at any time, and again. */
+export class Shutdown {
+  /** Set while this thread has only its own last work left. Node may end it as soon as that is done. */
+  isLeaving = false;
+  readonly #parts: ShutdownParts;
+  readonly #closed: Promise<StrettoError>;
+  #resolveClosed!: (error: StrettoError) => void;
+  #lastWork: LastWork<StrettoError> | undefined;
+  #cancelTimer: (() => void) | undefined;
+  #stoppedAt = 0;
+  #isFinished = false;
+
+  constructor(parts: ShutdownParts) {
+    this.#parts = parts;
+    this.#closed = new Promise((resolve) => {
+      this.#resolveClosed = resolve;
+    });
+  }
+
+  /** Resolves when the link has ended. */
+  get closed(): Promise<StrettoError> {
+    // No peer can end a thread that holds the worker.
+    if (this.#parts.endpoint.terminate) return this.#closed;
+    this.#lastWork ??= new LastWork(this.#closed);
+    return this.#lastWork.promise;
+  }
+
+  /** Ends the link, and gives the peer a moment to finish. Resolves when that is over. */
+  close(error: StrettoError, isExiting = false): Promise<unknown> {
+    if (this.#stop(error)) {
+      this.#sayClose(isExiting ? SENDER_EXITS : this.#parts.endpoint.terminate ? RECEIVER_IS_ENDED : BOTH_STAY);
+      this.#cancelTimer = after(PATIENCE, () => this.finish(error));
+    }
+    return this.#closed;
+  }
+
+  /** The peer has sent `CLOSE`. This end answers once its last work is done. */
+  async peerClosed(error: StrettoError, sequel: number): Promise<void> {
+    if (sequel === SENDER_EXITS || !this.#stop(error)) {
+      this.finish(error, sequel === SENDER_EXITS);
+      return;
+    }
+    this.#cancelTimer = after(PATIENCE, () => this.finish(error), false);
+    await Promise.all(this.#parts.status.unfinished);
+    if (sequel === RECEIVER_IS_ENDED && this.#lastWork) {
+      this.isLeaving = true;
+      this.#parts.channel.rest();
+      this.#resolveClosed(error);
+      await this.#lastWork.done();
+    }
+    this.finish(error);
+  }
+
+  /** Ends the link now, with its worker. One that says it is on its way out is left to go, and keeps its exit code. */
+  finish(error: StrettoError, peerIsExiting = false): void {
+    if (this.#isFinished) return;
+    const { endpoint, channel, status } = this.#parts;
+    this.#isFinished = true;
+    this.#stop(error);
+    this.#sayClose(BOTH_STAY);
+    this.#cancelTimer?.();
+    this.#parts.free();
+    channel.close();
+    const done = (): void => {
+      this.#cancelTimer?.();
+      channel.port.restore();
+      this.#resolveClosed(status.error ?? error);
+    };
+    const ending = peerIsExiting ? undefined : endpoint.terminate?.();
+    if (ending) this.#cancelTimer = after(Math.max(this.#stoppedAt + PATIENCE - now(), MIN_TERMINATE_PATIENCE), done);
+    Promise.resolve(ending).then(done, done);
+  }
+
+  /** Returns false if the link had stopped already. */
+  #stop(error: StrettoError): boolean {
+    if (this.#parts.status.error) return false;
+    this.#parts.status.error = error;
+    this.#stoppedAt = now();
+    this.#parts.stop(error);
+    return true;
+  }
+
+  #sayClose(sequel: number): void {
+    const { wire, channel, status } = this.#parts;
+    wire.post(CLOSE, sequel, status.error);
+    channel.hangUp(status.error?.code === "WORKER_FAILED");
+  }
+}

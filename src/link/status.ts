@@ -1,0 +1,19 @@
+import type { StrettoError } from "../core/errors.ts";
+import type { IncomingJob } from "./incoming-job.ts";
+
+/** The little that the parts of a link have to know of one another. */
+export class Status {
+  /** Why the link has ended, or is ending. */
+  error: StrettoError | undefined = undefined;
+  /** The job of the peer's latest blocking call, until it is answered. */
+  blockingJob: IncomingJob | undefined = undefined;
+  /** The job whose answer is being written. The first generator in that answer goes on in this job. */
+  answering: IncomingJob | undefined = undefined;
+  /** Work that should end before this end answers the peer's `CLOSE`, which may end this thread. None of it rejects. */
+  readonly unfinished: Set<Promise<unknown>> = new Set();
+
+  finishFirst(work: Promise<unknown>): void {
+    this.unfinished.add(work);
+    work.then(() => this.unfinished.delete(work));
+  }
+}

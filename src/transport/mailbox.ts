@@ -1,0 +1,136 @@
+import { type Memory, memoryOf, type Room } from "../codec/index.ts";
+import { canBlock, now } from "../core/platform.ts";
+import {
+  CLOSED,
+  EMPTY,
+  MAIL,
+  MAIL_HAS_ATTACHMENTS,
+  MAIL_KIND,
+  MAILBOX_BYTES,
+  MAILBOX_START,
+  OWNER_BLOCKED,
+  STATE,
+} from "./memory.ts";
+import type { Payload } from "./outbox.ts";
+import { POLLS_PER_LOOK, Spinner, type WaitMode } from "./spinner.ts";
+
+/** How long either end waits for the other in the middle of a reply (ms). Only one that was killed takes so long. */
+const PATIENCE = 5000;
+
+/** How a reply has fared: it passed whole, it was never begun, or the other end stopped in the middle of it. */
+export type Outcome = "passed" | "none" | "broken";
+
+/**
+ * Either end of the mailbox in a block, through which the guest replies to the owner's blocking calls. A blocked thread
+ * cannot read its port, so a large reply passes in parts. The guest stays until the last part is in the mailbox, which
+ * takes no longer than copying, as the owner is doing nothing else.
+ */
+export class Mailbox implements Room {
+  /** For the guest, the room for a reply. For the owner, where the reply is. */
+  memory: Memory;
+  start: number = MAILBOX_START;
+  readonly limit: number;
+  readonly #shared: Memory;
+  readonly #block: Int32Array;
+  readonly #spinner: Spinner;
+
+  constructor(block: Int32Array, mode: WaitMode, capacity: number = MAILBOX_BYTES) {
+    this.#block = block;
+    this.#spinner = new Spinner(mode);
+    this.memory = this.#shared = memoryOf(block.buffer);
+    this.limit = MAILBOX_START + capacity;
+  }
+
+  /** The kind of the reply that has passed. */
+  get kind(): number {
+    return this.#block[MAIL_KIND];
+  }
+
+  get hasAttachments(): boolean {
+    return this.#block[MAIL_HAS_ATTACHMENTS] === 1;
+  }
+
+  /** As the guest: replies to a call, if the owner still waits for it. */
+  send(kind: number, id: number, { memory, start, at, attachments }: Payload): Outcome {
+    const block = this.#block;
+    const capacity = this.limit - MAILBOX_START;
+    if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) !== id) return "none";
+    block[MAIL_KIND] = kind;
+    block[MAIL_HAS_ATTACHMENTS] = attachments ? 1 : 0;
+    for (let from = start; ; from += capacity) {
+      if (memory && memory !== this.#shared) {
+        this.#shared.bytes.set(memory.bytes.subarray(from, Math.min(from + capacity, at)), MAILBOX_START);
+      }
+      Atomics.store(block, MAIL, at - from);
+      Atomics.notify(block, MAIL);
+      if (at - from <= capacity) return "passed";
+      if (!this.#waitWhile(at - from, PATIENCE)) return "broken";
+    }
+  }
+
+  /** As the owner: announces a call. */
+  expect(id: number): void {
+    Atomics.store(this.#block, MAIL, EMPTY);
+    Atomics.store(this.#block, OWNER_BLOCKED, id);
+  }
+
+  /** As the owner: blocks for the reply, for up to `ms`, or until the guest hangs up. */
+  receive(id: number, ms: number): Outcome {
+    const block = this.#block;
+    // `expect` may have overwritten `HUNG_UP`, but the guest stores its state before that.
+    if (Atomics.load(block, STATE) < CLOSED) this.#waitWhile(EMPTY, ms);
+    if (Atomics.load(block, MAIL) <= EMPTY) {
+      if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) === id) return "none";
+      // The guest claimed the call just now, and is about to write.
+      if (!this.#waitWhile(EMPTY, PATIENCE)) return "broken";
+    }
+    const size = Atomics.load(block, MAIL);
+    return size <= this.limit - MAILBOX_START ? "passed" : this.#gather(size);
+  }
+
+  /** As the owner: withdraws the announcement, and lets go of the reply. */
+  finish(): void {
+    if (Atomics.load(this.#block, OWNER_BLOCKED) !== 0) Atomics.store(this.#block, OWNER_BLOCKED, 0);
+    this.memory = this.#shared;
+    this.start = MAILBOX_START;
+  }
+
+  /** Copies the parts of a large reply into memory of their own. */
+  #gather(size: number): Outcome {
+    const capacity = this.limit - MAILBOX_START;
+    this.memory = memoryOf(new ArrayBuffer(size));
+    this.start = 0;
+    for (let from = 0; ; from += capacity) {
+      const part = this.#shared.bytes.subarray(MAILBOX_START, MAILBOX_START + Math.min(size - from, capacity));
+      this.memory.bytes.set(part, from);
+      if (size - from <= capacity) return "passed";
+      Atomics.store(this.#block, MAIL, EMPTY);
+      Atomics.notify(this.#block, MAIL);
+      if (!this.#waitWhile(EMPTY, PATIENCE) || Atomics.load(this.#block, MAIL) < EMPTY) return "broken";
+    }
+  }
+
+  /** Returns whether `MAIL` has changed from `value` within `ms`. A thread that may not sleep polls all the while. */
+  #waitWhile(value: number, ms: number): boolean {
+    const block = this.#block;
+    const spinner = this.#spinner;
+    let time = now();
+    const until = time + ms;
+    let spins = spinner.goesOn(time);
+    for (;;) {
+      let polls = spins ? POLLS_PER_LOOK : 1;
+      while (polls > 0 && Atomics.load(block, MAIL) === value) polls--;
+      if (polls > 0) {
+        if (spins) spinner.arrived(time);
+        return true;
+      }
+      time = now();
+      spins &&= spinner.goesOn(time);
+      if (time >= until) {
+        spinner.until = 0;
+        return false;
+      }
+      if (!spins && canBlock()) Atomics.wait(block, MAIL, value, until - time);
+    }
+  }
+}

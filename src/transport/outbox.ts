@@ -1,0 +1,184 @@
+import type { Memory, Room } from "../codec/index.ts";
+import { NEW_RING, type PostedFrame, type Receipt, WEIGHT_BYTES } from "../protocol.ts";
+import { AWAKE, FIRST_RING_BYTES, ON_WORD, PORT_READ, RING_READ, SENT, SLEEP } from "./memory.ts";
+import { HEADER_BYTES, ID, KIND, LENGTH, type Ring, ringIn, STAMP, WRAPPED } from "./ring.ts";
+
+/** A full ring is followed by one this many times as large, up to a limit. Past that, frames go by the port. */
+const GROWTH = 4;
+export const MAX_RING_BYTES: number = 8 * 1024 * 1024;
+/** A larger payload goes by the port, so that one large value does not leave a large ring behind. */
+const MAX_RING_PAYLOAD = 256 * 1024;
+/** A posted payload from this size on is transferred. A smaller one is cheaper to clone. */
+const TRANSFER_BYTES = 16 * 1024;
+/** What a message on the port is taken to weigh when it is empty, and what each attachment adds to its known bytes. */
+const MESSAGE_BYTES = 256;
+
+/** An encoded frame, and what must go beside it by the port. Without memory, the attachments are the whole frame. */
+export interface Payload extends Pick<Room, "memory" | "start"> {
+  readonly at: number;
+  readonly attachments: unknown[] | undefined;
+  readonly transfers: unknown[] | undefined;
+  /** The bytes that the attachments are known to hold. */
+  readonly attachedBytes: number;
+}
+
+/** What an outbox needs of the port. */
+export interface Poster {
+  /** Throws, and posts nothing, if the frame cannot be cloned. */
+  postFrame(frame: PostedFrame, transfer: unknown[] | undefined): void;
+  /** Posts a message that only wakes the peer. */
+  wakePeer(): void;
+}
+
+/**
+ * Numbers one end's frames, and sends each by the ring or else by the port. It holds none back: once `send` has
+ * returned, the peer can take the frame whatever this thread does next. It is also the room for the next payload.
+ */
+export class Outbox implements Room {
+  memory: Memory | undefined = undefined;
+  start = 0;
+  limit = 0;
+  /** At least the bytes of the posted frames that the peer has not taken. `queuedBytes` brings it up to date. */
+  postedBytes = 0;
+  readonly #poster: Poster;
+  readonly #block: Int32Array | undefined;
+  #ring: Ring | undefined = undefined;
+  #sent = 0;
+  /** The count of ring bytes, as `ring.ts` explains it. */
+  #written = 0;
+  /** The weight of all posted frames, and the peer's receipt for them. */
+  #posted = 0;
+  #receipt: Receipt = 0;
+
+  constructor(block: Int32Array | undefined, poster: Poster) {
+    this.#block = block;
+    this.#poster = poster;
+  }
+
+  /** Starts to use the block's ring. Call it once the peer has accepted the block. */
+  openRing(capacity: number = FIRST_RING_BYTES): void {
+    this.#use(ringIn((this.#block as Int32Array).buffer, capacity));
+  }
+
+  /** Sends a frame. Never waits. If it throws, the frame was not sent. */
+  send(kind: number, id: number, payload: Payload): void {
+    const size = payload.at - payload.start;
+    const needsPort = !this.#ring || payload.attachments || payload.transfers;
+    if (needsPort || (payload.memory !== this.memory && !this.#copyIn(payload, size))) {
+      this.#post(kind, id, payload);
+      return;
+    }
+    const { words } = this.#ring as Ring;
+    const block = this.#block as Int32Array;
+    const header = (this.start - HEADER_BYTES) >> 2;
+    const length = HEADER_BYTES + ((size + 7) & -8);
+    this.#sent = (this.#sent + 1) | 0;
+    words[header + STAMP] = (this.#sent << 1) | 1;
+    words[header + KIND] = kind;
+    words[header + ID] = id;
+    words[header + LENGTH] = length;
+    words[header + (length >> 2) + STAMP] = 0;
+    this.start += length;
+    this.#written = (this.#written + length) | 0;
+    Atomics.store(block, SENT, this.#sent);
+    if (Atomics.load(block, SLEEP) === AWAKE) return;
+    const sleep = Atomics.exchange(block, SLEEP, AWAKE);
+    if (sleep === ON_WORD) Atomics.notify(block, SLEEP);
+    else if (sleep !== AWAKE) this.#poster.wakePeer();
+  }
+
+  /** Takes the peer's receipt. One that is overtaken, or that came by two ways, does no harm. */
+  acknowledge(receipt: Receipt): void {
+    if (((receipt - this.#receipt) | 0) > 0) this.#receipt = receipt;
+  }
+
+  /** The bytes of the frames that the peer has not taken, as far as this end knows. */
+  queuedBytes(): number {
+    if (this.#ring) this.acknowledge(Atomics.load(this.#block as Int32Array, PORT_READ));
+    this.postedBytes = ((this.#posted - this.#receipt) >>> 0) * WEIGHT_BYTES;
+    return this.postedBytes + (this.#ring ? this.#unread() : 0);
+  }
+
+  /** Lets go of the ring. */
+  close(): void {
+    this.#ring = this.memory = undefined;
+    this.#receipt = this.#posted;
+  }
+
+  /** Counts the ring bytes that the peer has yet to pass, those of earlier rings too. It may be less by now. */
+  #unread(): number {
+    return (this.#written - Atomics.load(this.#block as Int32Array, RING_READ)) | 0;
+  }
+
+  #use(ring: Ring): void {
+    this.#ring = ring;
+    this.memory = ring.memory;
+    this.#measureRoom(ring);
+  }
+
+  /** Sets the room, and returns how many bytes of the ring are free in all. */
+  #measureRoom({ capacity }: Ring): number {
+    const place = this.#written & (capacity - 1);
+    const free = capacity - this.#unread();
+    this.start = place + HEADER_BYTES;
+    this.limit = Math.min(place + free, capacity) - HEADER_BYTES;
+    return free;
+  }
+
+  /** Copies in a payload that outgrew its room. Returns false if there is no room for it in any ring. */
+  #copyIn({ memory, start, at }: Payload, size: number): boolean {
+    if (size > MAX_RING_PAYLOAD) return false;
+    while (!this.#makeRoom(this.#ring as Ring, size)) {
+      if (!this.#grow(this.#ring as Ring)) return false;
+    }
+    this.memory?.bytes.set((memory as Memory).bytes.subarray(start, at), this.start);
+    return true;
+  }
+
+  #makeRoom(ring: Ring, size: number): boolean {
+    const free = this.#measureRoom(ring);
+    if (this.start + size <= this.limit) return true;
+    const place = this.start - HEADER_BYTES;
+    const skipped = ring.capacity - place;
+    if (skipped + size + 2 * HEADER_BYTES > free) return false;
+    ring.words[(place >> 2) + STAMP] = ((this.#sent + 1) << 1) | 1;
+    ring.words[(place >> 2) + LENGTH] = WRAPPED;
+    this.#written = (this.#written + skipped) | 0;
+    this.#measureRoom(ring);
+    return true;
+  }
+
+  #grow({ capacity }: Ring): boolean {
+    if (capacity >= MAX_RING_BYTES) return false;
+    const buffer = new SharedArrayBuffer(capacity * GROWTH);
+    this.#postNumbered(NEW_RING, 0, 0, buffer, undefined, undefined);
+    this.#use(ringIn(buffer, buffer.byteLength));
+    return true;
+  }
+
+  #post(kind: number, id: number, { memory, start, at, attachments, transfers, attachedBytes }: Payload): void {
+    const buffer = memory?.bytes.slice(start, at).buffer;
+    const bytes = at - start + attachedBytes + MESSAGE_BYTES * (1 + (attachments?.length ?? 0));
+    const transfer = at - start < TRANSFER_BYTES ? transfers : [buffer, ...(transfers ?? [])];
+    this.#postNumbered(kind, id, Math.ceil(bytes / WEIGHT_BYTES), buffer, attachments, transfer);
+  }
+
+  /** The message itself wakes the peer. */
+  #postNumbered(
+    kind: number,
+    id: number,
+    weight: number,
+    buffer: ArrayBufferLike | undefined,
+    attachments: unknown[] | undefined,
+    transfer: unknown[] | undefined,
+  ): void {
+    const number = (this.#sent + 1) | 0;
+    this.#poster.postFrame([number, kind, id, weight, 0, buffer, attachments], transfer);
+    this.#sent = number;
+    this.#posted = (this.#posted + weight) | 0;
+    this.postedBytes += weight * WEIGHT_BYTES;
+    if (!this.#block) return;
+    Atomics.store(this.#block, SENT, number);
+    this.acknowledge(Atomics.load(this.#block, PORT_READ));
+  }
+}
