@@ -11,13 +11,17 @@ import { prepareStore } from "../lab/results/store.ts";
 import { type Engine, EngineError, isSettled } from "../lab/run/host/index.ts";
 import { EVERYDAY_ENTRY } from "../lab/suites/everyday/index.ts";
 import { runWithProgress } from "./plan-progress.ts";
-import { comparisonTable, LEGEND } from "./start-table.ts";
+import { comparisonTable, LEGEND, suiteTables } from "./start-table.ts";
 
 const HELP = `Usage: npm start [-- FILE.json]
 
-Compares Stretto with plain postMessage, in Node and in the first browser found, and writes a report
-below results/. Takes about a minute.
-With a JSON file of up to 32 MiB, measures that data instead of the built-in payloads.`;
+Compares Stretto with hand-written postMessage and comlink in Node, on calls as apps make them, and
+writes a report below results/. Takes about 40 seconds.
+With a JSON file of up to 32 MiB, sends that data by Stretto and by postMessage instead, in Node and in
+the first browser found.`;
+
+const NEXT_STEPS = `To run these in a browser: npm run lab
+To measure your own data: npm start -- FILE.json`;
 
 const TITLES = { node: `Node ${process.versions.node}`, chromium: "Chromium", firefox: "Firefox", webkit: "WebKit" };
 
@@ -29,14 +33,26 @@ function planOf(args: string[]): Entry[] | undefined {
   const options = { help: { type: "boolean", short: "h" } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   if (values.help) return undefined;
-  if (positionals.length === 0) return builtInPlan("everyday");
+  if (positionals.length === 0) return builtInPlan("patterns");
   if (positionals.length > 1) throw new Error("Give one JSON file. Put a name that has spaces in quotes.");
   // npm runs scripts in the package's folder, and keeps the user's own in INIT_CWD.
   const { name, text } = readJsonPayload(resolve(process.env.INIT_CWD ?? ".", positionals[0]));
   return readPlan({ ...EVERYDAY_ENTRY, payloadFile: name, payloadJson: text, timeBox: OWN_TIME_BOX });
 }
 
-/** Measures in one engine and prints its table. Returns whether that went well. */
+/** Runs the app patterns in Node and prints their tables. Returns whether that went well. */
+async function showPatterns(plan: Entry[], out: string): Promise<boolean> {
+  try {
+    const [result] = await runWithProgress(`Measuring in ${TITLES.node}`, plan, { engine: "node", out, quick: true });
+    console.log(`\n${suiteTables(TITLES.node, result)}\n\n${NEXT_STEPS}`);
+    return isSettled(result);
+  } catch (error) {
+    console.log(`Could not measure in ${TITLES.node}. ${(error as Error).message}`);
+    return false;
+  }
+}
+
+/** Measures round trips in one engine and prints its table. Returns whether that went well. */
 async function show(engine: Engine, plan: Entry[], out: string): Promise<boolean> {
   const title = TITLES[engine];
   const results: EntryResult[] = [];
@@ -53,6 +69,16 @@ async function show(engine: Engine, plan: Entry[], out: string): Promise<boolean
   }
 }
 
+/** Measures the user's own data in Node and in a browser. Returns whether that went well. */
+async function showOwnData(plan: Entry[], out: string): Promise<boolean> {
+  const inNode = await show("node", plan, out);
+  const browser = BROWSERS.find((name) => findBrowser(name));
+  if (!browser) console.log("Found no Chromium, Firefox or WebKit, so only Node was measured.\n");
+  const inBrowser = !browser || (await show(browser, plan, out));
+  console.log(LEGEND);
+  return inNode && inBrowser;
+}
+
 async function main(args: string[]): Promise<number> {
   const out = resolve("results", `start_${stampOf(new Date())}`);
   let plan: Entry[] | undefined;
@@ -67,19 +93,14 @@ async function main(args: string[]): Promise<number> {
     console.log(HELP);
     return 0;
   }
-  const inNode = await show("node", plan, out);
-  const browser = BROWSERS.find((name) => findBrowser(name));
-  if (!browser) console.log("Found no Chromium, Firefox or WebKit, so only Node was measured.\n");
-  const inBrowser = !browser || (await show(browser, plan, out));
-  console.log(LEGEND);
-  if (args.length === 0) console.log("To measure your own data: npm start -- FILE.json");
+  const wentWell = await (plan[0].test === "patterns" ? showPatterns : showOwnData)(plan, out);
   try {
-    console.log(`\nThe report, with plots and advice: ${await writeReport(out)}`);
+    console.log(`\nThe report: ${await writeReport(out)}`);
   } catch (error) {
     console.error(`Could not write the report. ${(error as Error).message}`);
     return 1;
   }
-  return inNode && inBrowser ? 0 : 1;
+  return wentWell ? 0 : 1;
 }
 
 process.exitCode = await main(process.argv.slice(2));

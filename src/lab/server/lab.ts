@@ -29,12 +29,13 @@ const POLICY = [
   "default-src 'none'",
   "script-src 'self'",
   "worker-src 'self'",
+  "frame-src 'self'",
   "style-src 'self'",
   "img-src 'self' data:",
   "connect-src 'self' http: https:",
   "base-uri 'none'",
   "form-action 'none'",
-  "frame-ancestors 'none'",
+  "frame-ancestors 'self'",
 ].join("; ");
 
 /** Serves each built-in plan as /NAME.json, where the thesis's links expect its five. */

@@ -17,7 +17,7 @@ const PAYLOADS: Partial<Entry>[] = [
   { payload: "nested-object", breadth: 4, depth: 4, randomKeys: true },
 ];
 
-/** What `npm start` measures each payload by. */
+/** How each payload is measured, here and by `npm start -- FILE.json`. */
 export const EVERYDAY_ENTRY: EntryInput = {
   test: ROUND_TRIP,
   methods: ["postMessage", "stretto"],

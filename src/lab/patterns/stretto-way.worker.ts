@@ -1,0 +1,4 @@
+import { expose } from "stretto";
+import { api } from "./api.ts";
+
+expose(api);
