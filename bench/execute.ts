@@ -7,10 +7,10 @@ export async function execute(
   cpuShare: Context["cpuShare"],
   report: (row: Row) => Promise<void>,
 ): Promise<void> {
-  const { engine, quick, seed, suite } = order;
+  const { engine, suite } = order;
   const cases = SUITES.find(({ name }) => name === suite)?.cases ?? [];
   for (const { name, run } of cases.filter(({ name }) => order.cases.includes(name))) {
-    const findings = await run({ engine, quick, seed, cpuShare }).catch((error) => ({ error: String(error) }));
+    const findings = await run({ ...order, cpuShare }).catch((error) => ({ error: String(error) }));
     await report({ engine, suite, name, ...findings });
   }
 }

@@ -30,11 +30,11 @@ const bundle = (platform, entries, external) =>
 await Promise.all([
   bundlePreemption(root, bundles),
   bundlePools(root, bundles),
-  // These two load native add-ons in Node, and would run slower without them.
+  // The codecs load native add-ons in Node, and would run slower without them. esbuild cannot be bundled.
   bundle(
     "node",
     ["host/main.ts", "node.ts", "workers/worker.ts", "workers/memory-worker.ts", "workers/link-worker.ts"],
-    ["msgpackr", "cbor-x"],
+    ["msgpackr", "cbor-x", "esbuild"],
   ),
   bundle("node", ["workers/synckit-worker.ts"], ["synckit"]),
   bundle("browser", ["page.ts", "workers/worker.ts", "workers/link-worker.ts", "workers/blocking-worker.ts"], []),

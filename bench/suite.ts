@@ -4,11 +4,27 @@ import type { Comparison, Estimate, Percentiles } from "../src/lab/statistics/in
 /** Where benchmarks run. */
 export type Engine = "node" | "chromium" | "firefox" | "webkit";
 
+/** How the trials of the app patterns are run. */
+export interface Trials {
+  /** The URL of the lab's files for a trial. */
+  folder: string;
+  /** The URL of the folder with another build's way, which exists if one was asked for. */
+  against: string;
+  /** The names of the ways to run. */
+  ways: string[];
+  rounds?: number;
+  /** Where a page reads its CPU time. */
+  cpuUrl?: string;
+}
+
 /** What a case is told of the run that it is part of. */
 export interface Context {
   engine: Engine;
   quick: boolean;
   seed: number;
+  /** The names of the suite's cases that this run has chosen. */
+  cases: string[];
+  trials: Trials;
   /** The share of one core that this engine's JavaScript process uses over the next `ms`, where that can be read. */
   cpuShare(ms: number): Promise<number | undefined>;
 }
@@ -72,7 +88,6 @@ export interface Row extends Findings {
 /** What the host asks of one process or page. */
 export interface Order extends Omit<Context, "cpuShare"> {
   suite: string;
-  cases: string[];
 }
 
 /** Engine options for a case that deserves about `timeBox` milliseconds in a full run. */

@@ -27,17 +27,29 @@ function descendants(pid: string): string[] {
   return children.flatMap((child) => [child, ...descendants(child)]);
 }
 
-/** The share of one core that the page processes of our own browser use over the next `ms`. Linux only. */
-export async function browserCpuShare(ms: number): Promise<number | undefined> {
+/** The nanoseconds that each thread had run when it was last seen. One that has ended stays, so the sum never falls. */
+const threadTimes = new Map<string, number>();
+
+/** Whether the CPU time of a browser can be read here. */
+export const CAN_READ_CPU: boolean = existsSync("/proc/self/schedstat");
+
+/** The milliseconds of CPU time that the page processes of our own browsers have used so far. Linux only. */
+export function browserCpuTime(): number | undefined {
   const pages = descendants(String(process.pid)).filter((pid) => CONTENT_PROCESS.test(read(`/proc/${pid}/cmdline`)));
-  if (pages.length === 0 || !existsSync("/proc/self/schedstat")) return undefined;
-  const nanoseconds = (): Map<string, number> =>
-    new Map(pages.flatMap(threadsOf).map((thread) => [thread, Number(read(`${thread}/schedstat`).split(" ")[0])]));
-  const before = nanoseconds();
+  if (pages.length === 0 || !CAN_READ_CPU) return undefined;
+  for (const thread of pages.flatMap(threadsOf)) {
+    const nanoseconds = Number(read(`${thread}/schedstat`).split(" ")[0]);
+    if (nanoseconds > 0) threadTimes.set(thread, nanoseconds);
+  }
+  return [...threadTimes.values()].reduce((sum, nanoseconds) => sum + nanoseconds, 0) / 1e6;
+}
+
+/** The share of one core that those processes use over the next `ms`. */
+export async function browserCpuShare(ms: number): Promise<number | undefined> {
+  const before = browserCpuTime();
+  if (before === undefined) return undefined;
   await sleep(ms);
-  let used = 0;
-  for (const [thread, after] of nanoseconds()) used += Math.max(0, after - (before.get(thread) ?? 0));
-  return used / 1e6 / ms;
+  return ((browserCpuTime() ?? before) - before) / ms;
 }
 
 /** Holds this process, and all that it starts, to one core. Returns the undo, or nothing where there is no taskset. */

@@ -5,6 +5,7 @@ import { codec } from "./codec.ts";
 import { idle } from "./idle.ts";
 import { memory } from "./memory.ts";
 import { message } from "./message.ts";
+import { patterns, pinnedPatterns } from "./patterns.ts";
 import { payloads } from "./payloads.ts";
 import { pinned } from "./pinned.ts";
 import { pools } from "./pools.ts";
@@ -17,6 +18,8 @@ import { streams } from "./streams.ts";
 
 /** Every suite, in the order in which they run. A new suite needs only its file and a place here. */
 export const SUITES: readonly Suite[] = [
+  patterns,
+  pinnedPatterns,
   calls,
   pinned,
   message,
