@@ -1,5 +1,6 @@
 // A user's first minutes, which must go the same way however the package was installed.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { addFixture, CHECKOUT, node, printed, readText, run, serve } from "./kit.js";
@@ -32,6 +33,13 @@ export function testFirstSteps(project) {
     const { stdout: figures } = await node(project, COMMAND, "report", "results", "--json");
     assert.match(figures, /postMessage/);
     assert.match(readText(project, "results/report.html"), /postMessage.*\/\/ @observablehq\/plot \S+ \(ISC\)/s);
+  });
+
+  test("the app patterns run on the installed package, without comlink", async () => {
+    const plan = join(project, "src/patterns.json");
+    writeFileSync(plan, JSON.stringify({ test: "patterns", timeBox: 1 }));
+    const { stdout } = await node(project, COMMAND, "bench", plan, "--out", "patterns");
+    assert.match(stdout, /^Skipped comlink: .*\n1 ok, in /m);
   });
 
   test("stretto lab serves its page, the demos that it links to, and what they load", async (t) => {

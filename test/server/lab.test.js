@@ -66,6 +66,7 @@ test("serves the page isolated and under a policy, and the thesis's plans by the
     assert.deepEqual([status, headers["cross-origin-embedder-policy"]], [200, "require-corp"]);
     assert.match(headers["content-security-policy"], /default-src 'none'; script-src 'self';/);
     assert.doesNotMatch(headers["content-security-policy"], /unsafe/);
+    assert.match(headers["content-security-policy"], /frame-src 'self';.*frame-ancestors 'self'$/);
   }
   assert.equal(parsePlan((await ask(origin, "/blobTestplan.json")).body).length, 84);
 });

@@ -17,7 +17,7 @@ const BURST = 100;
 const HANDLER_CALLS = 300;
 /** The calls in one sample of the loads that never rest. */
 const BATCH = 1000;
-const LOOP_MS = 600;
+const LOOP_MS = 900;
 const IN_FLIGHT_MS = 250;
 
 function makeValue(index: number): unknown {
@@ -91,13 +91,20 @@ async function addBatch(calls: Calls): Promise<number> {
   return took;
 }
 
-/** A load that repeats a batch for `ms`. Each sample is a batch's time for one call. */
+/**
+ * A load that repeats a batch for `ms`. Each sample is a batch's time for one call. Only the second half counts:
+ * in the first, the engine is still compiling, and the loop is not yet hot.
+ */
 function repeated(batch: (calls: Calls) => Promise<number>, ms: number): Load {
   return async (calls) => {
     const times: number[] = [];
-    const end = performance.now() + ms;
-    do times.push((await batch(calls)) / BATCH);
-    while (performance.now() < end);
+    const from = performance.now();
+    let elapsed = 0;
+    while (elapsed < ms) {
+      const took = await batch(calls);
+      elapsed = performance.now() - from;
+      if (elapsed >= ms / 2) times.push(took / BATCH);
+    }
     return { times };
   };
 }

@@ -19,7 +19,7 @@ export const PATTERNS: readonly Pattern[] = [
   { name: "first", title: "the first 1,000 calls", load: "first", target: 1 },
   { name: "frame", title: "one call a frame", load: "frame", target: 0.95 },
   { name: "chain", title: "a chain of 20 calls a frame", load: "chain", target: 3 },
-  { name: "cpu", title: "CPU time for a frame of that", load: "chain", figure: "cpu", target: 0.9 },
+  { name: "cpu", title: "CPU time of a frame of chains", load: "chain", figure: "cpu", target: 0.9 },
   { name: "burst", title: "100 calls at once, each frame", load: "burst", target: 1.3 },
   { name: "handler", title: "time added to a 0.5 ms handler", load: "handler", target: 1.3 },
   { name: "loop", title: "a call in a hot loop", load: "loop", target: 6 },
