@@ -64,8 +64,8 @@ export type Receipt = number;
 /** The attachments of a reply to a blocking call. Only Node can read them while it is blocked. */
 export interface ReplyAttachments {
   /** The call's id. */
-  id: number;
-  attachments: unknown[];
+  replyTo: number;
+  values: unknown[];
 }
 
 /** All that follows the handshake on a port. */

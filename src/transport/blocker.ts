@@ -79,10 +79,10 @@ export class Blocker {
   /** They were posted before the reply, but other messages may be in front of them. */
   #readAttachments(id: number): boolean {
     const channel = this.#channel;
-    for (const until = now() + ATTACHMENT_PATIENCE; channel.replyAttachments?.id !== id; channel.peek()) {
+    for (const until = now() + ATTACHMENT_PATIENCE; channel.replyAttachments?.replyTo !== id; channel.peek()) {
       if (now() > until) return false;
     }
-    this.attachments = channel.replyAttachments.attachments;
+    this.attachments = channel.replyAttachments.values;
     channel.replyAttachments = undefined;
     return true;
   }
@@ -111,7 +111,7 @@ export class Replier {
         "A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
       );
     }
-    if (attachments) this.#channel.port.post({ id, attachments }, transfers);
+    if (attachments) this.#channel.port.post({ replyTo: id, values: attachments }, transfers);
     // Transferred buffers were copied into the payload, and only need detaching.
     else if (transfers) structuredClone(0, { transfer: transfers as Transferable[] });
     return hasPassed(this.#mailbox.send(kind, id, payload), this.#channel);

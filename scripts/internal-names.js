@@ -1,0 +1,22 @@
+/**
+ * The property names that the bundle of `stretto` shortens, which saves an app about a twentieth of its bytes. Only
+ * codec/, transport/, link/ and pool/ may use them, and only on their own objects. So a name must stay off this list if
+ * the public API, a message on a port, or a platform object that those folders touch has it too.
+ * test/project/bundle.test.js checks all but the last.
+ */
+export const INTERNAL_NAMES = `
+  abandon accept acknowledge answer answered answering arrived attach attachedBytes attachment attachments awaitReady
+  awaitsPort backlog begin beside blockingJob borrow bundle bundleEnd byte bytes callHandle callId cancel cancellations
+  carried catchUp channel charge checkSize claim claims clockOffset contextOf contexts countIfLate createDecoder
+  crowded decoder defer deliver delivered encoder end ended ending expect expectPeer fail failure finish finishFirst
+  float flowing flush follow frame free goesOn gone goneError greetAgain grow handOverStreams handle hangUp
+  hasAttachments hasByNow heard hold id inbox incoming inline isAwaited isAwake isInUse isLeaving isOver
+  isWorthSpinning keepsAlive kill kind known lend list lost mailbox mark maxBytes memory met onItem only openRing
+  optional outbox outgoing own peek peer peerClosed peerReceived peerSent Plain poll post postFrame postedBytes preview
+  pull readHandle receipt receive received referenced references releaseOne released replyAttachments replyWire rest
+  restore resume rollback room seen send senders sent signalOf skips spare spinner state status stop streams
+  takeFailure taken target terms text transfers uint undo unfinished unpark until useRoute used view visible wake
+  wakePeer wire words writeHandle writeReference
+`
+  .trim()
+  .split(/\s+/);
