@@ -14,7 +14,7 @@ const shortenNames = {
     transform(source, {
       target: "es2022",
       sourcemap: "external",
-      ...(name === "index" && { mangleProps: internalName }),
+      ...(name === "index" && { mangleProps: process.env.RAW ? undefined : internalName }),
     }),
 };
 

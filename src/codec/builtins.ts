@@ -23,13 +23,34 @@ export const errorClasses: { name: string; prototype: Error }[] = [
 ];
 
 /** The global names of the classes of views. The index is what is sent. */
-export const viewNames: string[] = [
+export const viewNames: string[] = /* @__PURE__ */ (() => [
   "Buffer",
   "DataView",
   ..."Uint8 Int8 Uint8Clamped Uint16 Int16 Uint32 Int32 BigUint64 BigInt64 Float16 Float32 Float64"
     .split(" ")
     .map((element) => `${element}Array`),
-];
+])();
+
+/** The index in `viewNames` for each prototype of this realm's. */
+export const viewIndices: Map<unknown, number> = /* @__PURE__ */ new Map(
+  /* @__PURE__ */ viewNames.map((name, index) => [viewClass(name)?.prototype, index]),
+);
+
+function viewClass(name: string): Uint8ArrayConstructor {
+  return (globalThis as Fields)[name] as Uint8ArrayConstructor;
+}
+
+/** Makes a view of the class with an index in `viewNames`. The offset and the size are in bytes. */
+export function makeView(index: number, buffer: ArrayBufferLike, offset: number, size: number): object {
+  if (index === 0 && NodeBuffer) return NodeBuffer.from(buffer, offset, size);
+  const View = index ? viewClass(viewNames[index]) : Uint8Array;
+  return new View(buffer, offset, size / (View.BYTES_PER_ELEMENT ?? 1));
+}
+
+/** Makes an own property, whatever the object inherits. */
+export function define(target: object, key: string, value: unknown, enumerable: boolean): void {
+  Object.defineProperty(target, key, { value, enumerable, writable: true, configurable: true });
+}
 
 /** The index in `viewNames` of a view's class, which a subclass cannot disguise. */
 export function viewIndex(view: ArrayBufferView): number {

@@ -1,276 +1,233 @@
-import { StrettoError } from "../core/errors.ts";
-import { NodeBuffer } from "../core/platform.ts";
-import { errorClasses, type Fields, viewNames } from "./builtins.ts";
-import { type ClassEntry, type Classes, indexClasses } from "./classes.ts";
-import { type Memory, NO_MEMORY } from "./memory.ts";
-import { Reader } from "./reader.ts";
+import { define, type Fields, makeView } from "./builtins.ts";
+import { indexClasses } from "./classes.ts";
+import { BUNDLE_CHARS } from "./limits.ts";
+import { ALIGNMENT, type Memory, NO_MEMORY } from "./memory.ts";
+import { readInstance } from "./read-instance.ts";
 import { makeShape, type Shape, SLOTS } from "./shapes.ts";
 import * as Tag from "./tags.ts";
-
-/** What a `Decoder` needs from its link. */
-export interface DecoderOptions {
-  classes?: Classes | undefined;
-  /** Reads what `writeHandle` wrote. */
-  readHandle(): unknown;
-}
-
-interface ViewClass {
-  new (buffer: ArrayBuffer, offset: number, length: number): object;
-  BYTES_PER_ELEMENT?: number;
-}
+import { decodeAscii } from "./text.ts";
+import type { Decoder, DecoderOptions, Reader } from "./types.ts";
 
 /** What `Tag.ABSENT` reads as, until its field is removed. */
 const ABSENT = {};
 
-/** Makes an own property, whatever the object inherits. */
-function define(target: object, key: string, value: unknown, enumerable: boolean): void {
-  Object.defineProperty(target, key, { value, enumerable, writable: true, configurable: true });
-}
-
-/** Turns the messages of one `Encoder` back into values. */
-export class Decoder extends Reader {
-  /** The list of the latest message that had one, for the caller to take away. */
-  list: unknown[] | undefined;
-  /** In an array, since anything can be thrown. */
-  failure: [unknown] | undefined;
-  #options: DecoderOptions;
-  #classes: Map<unknown, ClassEntry>;
-  #shapes: Shape[] = new Array(SLOTS);
+/**
+ * Makes the decoder for one encoder. It reads plain data itself, and leaves the rest to `read-instance.ts`. Its state
+ * is in variables, as the encoder's is.
+ */
+export function createDecoder(options: DecoderOptions): Decoder {
+  const shapes: Shape[] = new Array(SLOTS);
+  let { bytes, view, chars } = NO_MEMORY;
+  let at = 0;
+  /** The open bundle, how many of its characters are read, and where its bytes end, or 0 before the first. */
+  let bundle = "";
+  let used = 0;
+  let bundleEnd = 0;
   /** This message's objects, in the order of their tags. */
-  #seen: unknown[] | undefined;
-  #attachments: Iterator<unknown> | undefined;
-  #hasAbsent = false;
+  let seen: unknown[] | undefined;
+  let attached: unknown[] | undefined;
+  let attachmentsTaken = 0;
+  let hasAbsent = false;
 
-  constructor(options: DecoderOptions) {
-    super();
-    this.#options = options;
-    this.#classes = indexClasses(options.classes);
-  }
-
-  /**
-   * Reads what `Encoder.message` wrote, and returns its head. If an instance cannot be made, it carries on, and leaves
-   * the first such error in `failure`. Without memory, the head and the list are the attachments.
-   */
-  message(memory: Memory | undefined, start: number, attachments: unknown[] | undefined, hasList: boolean): unknown {
-    if (!memory) {
-      this.list = attachments?.[1] as unknown[] | undefined;
+  function message(source: Memory | undefined, start: number, attachments: unknown[] | undefined, hasList: boolean) {
+    if (!source) {
+      decoder.list = attachments?.[1] as unknown[] | undefined;
       return attachments?.[0];
     }
-    this.memory = memory;
-    this.at = start;
-    this.#attachments = attachments?.values();
-    const head = this.value();
-    if (hasList) this.list = this.#fill(new Array(this.uint()));
+    ({ bytes, view, chars } = source);
+    at = start;
+    attached = attachments;
+    const head = value();
+    if (hasList) decoder.list = fill(new Array(uint()));
     // Nothing of the message is kept.
-    this.memory = NO_MEMORY;
-    this.bundle = "";
-    this.used = this.bundleEnd = 0;
-    this.#hasAbsent = false;
-    this.#seen = this.#attachments = undefined;
+    ({ bytes, view, chars } = NO_MEMORY);
+    bundle = "";
+    used = bundleEnd = attachmentsTaken = 0;
+    hasAbsent = false;
+    seen = attached = undefined;
     return head;
   }
 
-  /** Reads what `value` wrote. */
-  value(): unknown {
-    const tag = this.memory.bytes[this.at++];
+  function uint(): number {
+    let next = bytes[at++];
+    let n = next & 127;
+    for (let scale = 128; next > 127; scale *= 128) {
+      next = bytes[at++];
+      n += (next & 127) * scale;
+    }
+    return n;
+  }
+
+  /** Passes a block, and returns where it starts. */
+  function skipBlock(size: number): number {
+    const start = (at + ALIGNMENT - 1) & -ALIGNMENT;
+    at = start + size;
+    return start;
+  }
+
+  function block(size: number): Uint8Array {
+    return bytes.subarray(skipBlock(size), at);
+  }
+
+  function openBundle(): void {
+    const pointer = bundleEnd || at;
+    at = pointer + view.getUint32(pointer, true);
+    const header = uint();
+    const count = header >>> 1;
+    if (header & 1) bundle = decodeAscii(block(count));
+    else {
+      const end = ((at + 1) >> 1) + count;
+      bundle = "";
+      // In pieces, since the arguments of a call are on the stack.
+      for (let from = end - count; from < end; from += BUNDLE_CHARS) {
+        const codes = chars.subarray(from, end - from > BUNDLE_CHARS ? from + BUNDLE_CHARS : end);
+        bundle += String.fromCharCode.apply(null, codes as unknown as number[]);
+      }
+      at = end * 2;
+    }
+    used = 0;
+    bundleEnd = at;
+    at = pointer + 4;
+  }
+
+  function value(): unknown {
+    const tag = bytes[at++];
     if (tag >= Tag.SMALL_INT) return tag - Tag.SMALL_INT;
-    if (tag >= Tag.SHORT_STRING) return this.text(tag - Tag.SHORT_STRING);
-    if (tag === Tag.FLOAT) return this.float();
-    if (tag === Tag.INT) {
-      this.at += 4;
-      return this.memory.view.getInt32(this.at - 4, true);
+    if (tag >= Tag.SHORT_STRING || tag === Tag.STRING) {
+      const length = tag === Tag.STRING ? uint() : tag - Tag.SHORT_STRING;
+      if (used + length > bundle.length) openBundle();
+      used += length;
+      return bundle.slice(used - length, used);
     }
-    if (tag <= Tag.FALSE) return tag === Tag.TRUE;
-    // Plain data goes round `#other`, whose large frame would limit its depth.
-    if (tag === Tag.SHAPED) return this.#record(this.#shapes[this.byte()]);
-    if (tag === Tag.ARRAY) return this.#fill(this.#keep(new Array(this.uint())));
-    return tag === Tag.DICTIONARY ? this.#fields() : this.#other(tag);
-  }
-
-  /** Gives what is in `failure`, and empties that. */
-  takeFailure(): unknown {
-    const error = this.failure?.[0];
-    this.failure = undefined;
-    return error;
-  }
-
-  /** Takes the next attachment. */
-  attachment(): unknown {
-    return this.#attachments?.next().value;
-  }
-
-  #list(): unknown[] {
-    return this.#fill(new Array(this.uint()));
-  }
-
-  #keep<T>(object: T): T {
-    this.#seen ??= [];
-    this.#seen.push(object);
-    return object;
-  }
-
-  #fill(list: unknown[]): unknown[] {
-    for (let i = 0; i < list.length; i++) list[i] = this.value();
-    return list;
-  }
-
-  #record({ keys, Plain }: Shape): Fields {
-    const record = this.#keep(new Plain());
-    for (let i = 0; i < keys.length; i++) {
-      const value = this.value();
-      // An engine specialises each assignment to the keys that it meets. A single one would meet them all.
-      if (i === 0) record[keys[0]] = value;
-      else if (i === 1) record[keys[1]] = value;
-      else if (i === 2) record[keys[2]] = value;
-      else if (i === 3) record[keys[3]] = value;
-      else if (i === 4) record[keys[4]] = value;
-      else if (i === 5) record[keys[5]] = value;
-      else record[keys[i]] = value;
-    }
-    if (this.#hasAbsent) for (const key of keys) if (record[key] === ABSENT) delete record[key];
-    return record;
-  }
-
-  /** Reads fields into `target`, or else into a new plain object. */
-  #fields(target?: object): object {
-    // With no prototype it is a hash table from the start, so rare keys make no hidden classes and meet no setter.
-    const record = target ?? this.#keep(Object.create(null));
-    for (let left = this.uint(); left > 0; left--) {
-      const key = this.value() as string;
-      const value = this.value();
-      if (value === ABSENT) continue;
-      if (target) define(target, key, value, true);
-      else record[key] = value;
-    }
-    return target ?? Object.setPrototypeOf(record, Object.prototype);
-  }
-
-  #other(tag: number): unknown {
     switch (tag) {
+      case Tag.INT:
+        at += 4;
+        return view.getInt32(at - 4, true);
+      case Tag.FLOAT:
+        at += 8;
+        return view.getFloat64(at - 8, true);
+      case Tag.TRUE:
+      case Tag.FALSE:
+        return tag === Tag.TRUE;
       case Tag.NULL:
         return null;
       case Tag.UNDEFINED:
         return undefined;
-      case Tag.STRING:
-        return this.text(this.uint());
-      case Tag.SEEN:
-        return this.#seen?.[this.uint()];
-      case Tag.NUMBERS:
-        return this.#numbers(this.#keep(new Array(this.uint())));
-      case Tag.NEW_SHAPE: {
-        const slot = this.byte();
-        const shape = makeShape(this.#list() as string[]);
-        this.#shapes[slot] = shape;
-        return this.#record(shape);
-      }
-      case Tag.BIGINT: {
-        const digits = this.value() as string;
-        return digits[0] === "-" ? -BigInt(`0x${digits.slice(1)}`) : BigInt(`0x${digits}`);
-      }
-      case Tag.ABSENT:
-        this.#hasAbsent = true;
-        return ABSENT;
-      case Tag.ATTACHED_STRING:
-        return this.attachment();
-      case Tag.ATTACHED:
-        return this.#keep(this.attachment());
-      case Tag.SPARSE:
-        return this.#fields(this.#keep(new Array(this.uint())));
-      case Tag.MAP: {
-        const map = this.#keep(new Map());
-        for (let left = this.uint(); left > 0; left -= 2) map.set(this.value(), this.value());
-        return map;
-      }
-      case Tag.SET: {
-        const set = this.#keep(new Set());
-        for (let left = this.uint(); left > 0; left--) set.add(this.value());
-        return set;
-      }
-      case Tag.DATE:
-        return this.#keep(new Date(this.value() as number));
-      case Tag.REGEXP:
-        return this.#keep(new RegExp(this.value() as string, this.value() as string));
-      case Tag.BOXED:
-        return this.#keep(Object(this.value()));
-      case Tag.ERROR:
-        return this.#error();
-      case Tag.BUFFER:
-        return this.#keep(this.#buffer());
-      case Tag.INSTANCE: {
-        const entry = this.#class(false);
-        const instance = this.#fields(this.value() as object);
-        return entry ? Object.setPrototypeOf(instance, entry[1]) : instance;
-      }
-      default: {
-        // These are made from values that follow them, but are numbered first.
-        this.#keep(undefined);
-        const seen = this.#seen as unknown[];
-        const index = seen.length - 1;
-        seen[index] =
-          tag === Tag.VIEW ? this.#view() : tag === Tag.CUSTOM ? this.#custom() : this.#options.readHandle();
-        return seen[index];
-      }
+      case Tag.SHAPED:
+        return record(shapes[bytes[at++]]);
+      case Tag.ARRAY:
+        return fill(keep(new Array(uint())));
+      case Tag.DICTIONARY:
+        return dictionary();
+      default:
+        return rare(tag);
     }
   }
 
-  #numbers(list: number[]): number[] {
-    for (let i = 0; i < list.length; i++) list[i] = this.float();
+  function keep<Kept>(object: Kept): Kept {
+    if (seen) seen.push(object);
+    else seen = [object];
+    return object;
+  }
+
+  function keepResult(make: () => unknown): unknown {
+    keep(undefined);
+    const objects = seen as unknown[];
+    const index = objects.length - 1;
+    objects[index] = make();
+    return objects[index];
+  }
+
+  function fill(list: unknown[]): unknown[] {
+    const { length } = list;
+    for (let i = 0; i < length; i++) list[i] = value();
     return list;
   }
 
-  #buffer(): ArrayBuffer {
-    const maximum = this.uint();
-    const size = this.uint();
-    const buffer = new ArrayBuffer(size, maximum ? { maxByteLength: maximum - 1 } : undefined);
-    new Uint8Array(buffer).set(this.block(size));
-    return buffer;
+  function items(): unknown[] {
+    return fill(new Array(uint()));
   }
 
-  #view(): object | undefined {
-    const index = this.uint();
-    const offset = this.uint();
-    const size = this.uint();
-    const buffer = this.value() as ArrayBuffer;
-    if (index === 0 && NodeBuffer) return NodeBuffer.from(buffer, offset, size);
-    const View = index ? ((globalThis as Fields)[viewNames[index]] as ViewClass) : Uint8Array;
-    return new View(buffer, offset, size / (View.BYTES_PER_ELEMENT ?? 1));
+  function record({ keys, Plain }: Shape): Fields {
+    const { length } = keys;
+    const made = keep(new Plain());
+    // An engine specialises each assignment to the keys that it meets. A single one would meet them all.
+    if (length > 0) made[keys[0]] = value();
+    if (length > 1) made[keys[1]] = value();
+    if (length > 2) made[keys[2]] = value();
+    if (length > 3) made[keys[3]] = value();
+    if (length > 4) made[keys[4]] = value();
+    if (length > 5) made[keys[5]] = value();
+    for (let i = 6; i < length; i++) made[keys[i]] = value();
+    if (hasAbsent) for (const key of keys) if (made[key] === ABSENT) delete made[key];
+    return made;
   }
 
-  #error(): Error {
-    const { prototype } = errorClasses[this.uint()];
-    const args = this.#list() as string[];
-    const error = this.#keep(
-      args.length > 0 ? new DOMException(...args) : Object.setPrototypeOf(new Error(), prototype),
-    );
-    for (let left = this.uint(); left > 0; left--) {
-      // Undefined for what the original inherited, which needs a property only where this one inherits otherwise.
-      const enumerable = this.value();
-      const key = this.value() as string;
-      const value = this.value();
-      if (enumerable !== undefined || error[key] !== value) define(error, key, value, enumerable === true);
+  function dictionary(): Fields {
+    // With no prototype it is a hash table from the start, so rare keys make no hidden classes and meet no setter.
+    const made = keep(Object.create(null));
+    for (let left = uint(); left > 0; left--) {
+      const key = value() as string;
+      const item = value();
+      if (item !== ABSENT) made[key] = item;
     }
+    return Object.setPrototypeOf(made, Object.prototype);
+  }
+
+  function fields(target: object): object {
+    for (let left = uint(); left > 0; left -= 2) define(target, value() as string, value(), true);
+    return target;
+  }
+
+  /** Kept apart from `value`, which recurses, and whose frame must be small. */
+  function rare(tag: number): unknown {
+    switch (tag) {
+      case Tag.COPIED_VIEW: {
+        const index = bytes[at++];
+        const size = uint();
+        return keep(makeView(index, bytes.slice(skipBlock(size), at).buffer, 0, size));
+      }
+      case Tag.NUMBERS: {
+        const list = keep(new Array(uint()));
+        for (let i = 0; i < list.length; i++, at += 8) list[i] = view.getFloat64(at, true);
+        return list;
+      }
+      case Tag.NEW_SHAPE: {
+        const slot = bytes[at++];
+        shapes[slot] = makeShape(items() as string[]);
+        return record(shapes[slot]);
+      }
+      case Tag.SEEN:
+        return seen?.[uint()];
+      case Tag.BIGINT: {
+        const digits = value() as string;
+        return digits[0] === "-" ? -BigInt(`0x${digits.slice(1)}`) : BigInt(`0x${digits}`);
+      }
+      case Tag.ABSENT:
+        hasAbsent = true;
+        return ABSENT;
+      case Tag.ATTACHED_STRING:
+        return attachment();
+      case Tag.SPARSE:
+        return fields(keep(new Array(uint())));
+      case Tag.HANDLE:
+        return keepResult(options.readHandle);
+      default:
+        return readInstance(reader, tag);
+    }
+  }
+
+  function attachment(): unknown {
+    return attached?.[attachmentsTaken++];
+  }
+
+  function takeFailure(): unknown {
+    const error = decoder.failure?.[0];
+    decoder.failure = undefined;
     return error;
   }
 
-  #class(isCustom: boolean): ClassEntry | undefined {
-    const name = this.value();
-    const entry = this.#classes.get(name);
-    if (entry && !entry[2] !== isCustom) return entry;
-    this.failure ??= [
-      new StrettoError("NOT_CLONEABLE", `Cannot receive a ${name}. List it in classes the same way at both ends.`),
-    ];
-    return undefined;
-  }
-
-  #custom(): unknown {
-    const custom = this.#class(true)?.[2];
-    const data = this.value();
-    try {
-      // After a failure the data may be incomplete, and the message is lost anyway.
-      if (!this.failure) return custom?.decode(data);
-    } catch (error) {
-      this.failure = [error];
-    }
-    return undefined;
-  }
+  const decoder: Decoder = { list: undefined, failure: undefined, message, takeFailure, uint, value, attachment };
+  const reader: Reader = { decoder, classes: indexClasses(options.classes), keep, keepResult, items, fields, block };
+  return decoder;
 }

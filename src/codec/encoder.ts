@@ -1,384 +1,339 @@
-import { NodeBuffer } from "../core/platform.ts";
-import {
-  baseName,
-  contentOf,
-  errorClasses,
-  errorIndex,
-  type Fields,
-  PURE_BASE,
-  valuesOf,
-  viewIndex,
-} from "./builtins.ts";
-import { type ClassEntry, type Classes, indexClasses } from "./classes.ts";
-import { BULK_BYTES, BULK_CHARS, BULK_WIDE_CHARS, FEW_KEYS, MAX_DEPTH, PACKED_NUMBERS } from "./limits.ts";
-import { NO_MEMORY, type Room } from "./memory.ts";
-import { bytesOf, notCloneable, tooDeep } from "./refusals.ts";
+import { type Fields, valuesOf, viewIndices, viewNames } from "./builtins.ts";
+import { indexClasses } from "./classes.ts";
+import { writeInstance } from "./write-instance.ts";
+import { BULK_BYTES, BUNDLE_CHARS, FEW_KEYS, LOOP_CHARS, MAX_DEPTH, PACKED_NUMBERS } from "./limits.ts";
+import { ALIGNMENT, createScratch, NO_MEMORY, type Room } from "./memory.ts";
+import { bytesOf, notCloneable, tooDeep, tooLarge } from "./refusals.ts";
 import { Seen } from "./seen.ts";
-import { FRESH, ShapeCache } from "./shapes.ts";
+import { createShapeCache, FRESH } from "./shapes.ts";
 import * as Tag from "./tags.ts";
+import { encodeAscii, isBulk } from "./text.ts";
 import { marks, takeMark } from "./transfer.ts";
-import { Writer } from "./writer.ts";
+import type { Encoder, EncoderOptions, Writer } from "./types.ts";
 
-/** What an `Encoder` needs from its link. */
-export interface EncoderOptions {
-  classes?: Classes | undefined;
-  /** The most that a message may take, bulk attachments included and transfers not. */
-  maxBytes: number;
-  /** Whether all pure data goes in the bytes, whatever its size. */
-  inline?: boolean;
-  /**
-   * Asked, once a message, about each function, SharedArrayBuffer and object of a class that the codec does not know.
-   * Either writes it and returns true, or writes nothing and returns false.
-   */
-  writeHandle(value: object): boolean;
-}
+/** Room for any tag with the number that follows it. */
+const SLACK = 16;
 
-/** Whether a string is faster by the port. Engines answer the pattern at once for text stored a byte to a character. */
-const isBulk = (string: string): boolean =>
-  string.length >= BULK_CHARS || (string.length >= BULK_WIDE_CHARS && /[\u0100-\uffff]/.test(string));
+/**
+ * Makes the encoder for one decoder, which must read every message that is not rolled back, in order. It writes plain
+ * data itself, and leaves the rest to `write-instance.ts`.
+ *
+ * Its state is in variables and not in fields. Most calls run before the engine has optimised anything, and there a
+ * field costs several times what a variable does.
+ */
+export function createEncoder(options: EncoderOptions): Encoder {
+  const { inline = false } = options;
+  const classes = indexClasses(options.classes);
+  const transferMarks = marks();
+  const scratchFor = createScratch();
+  const { getPrototypeOf, keys: keysOf, prototype: objectPrototype } = Object;
+  let findShape = createShapeCache();
+  /** The message is in `memory`, from `start` up to `at`. The room for it ends at `limit`. */
+  let memory = NO_MEMORY;
+  let { bytes, view } = memory;
+  let start = 0;
+  let at = 0;
+  let limit = 0;
+  /** Bytes that count towards the most that a message may take, but travel as attachments. */
+  let beside = 0;
+  /** The strings that wait to be written together, and how far from `start` their pointer is. `text.ts` explains. */
+  let bundle = "";
+  let pointer = 0;
+  let depth = 0;
+  /** The message's first object. Many have no other, and need no `Seen`. */
+  let first: object | undefined;
+  let seen: Seen | undefined;
+  let moved: Set<object> | undefined;
+  const unfinished: object[] = [];
 
-/** Turns values into messages for one `Decoder`, which must read every message that is not rolled back, in order. */
-export class Encoder extends Writer {
-  /** What must go beside the bytes, by postMessage. */
-  attachments: unknown[] | undefined;
-  /** The transfer list of that postMessage. */
-  transfers: object[] | undefined;
-  /** The bytes that the attachments are known to hold, whether they are copied or moved. */
-  attachedBytes = 0;
-  #options: EncoderOptions;
-  #classes: Map<unknown, ClassEntry>;
-  #shapes = new ShapeCache();
-  #seen: Seen | undefined;
-  #moved: Set<object> | undefined;
-  /** The instances whose `encode` data is being written. The reader cannot make them before it is complete. */
-  #encoding: object[] = [];
-  readonly #inline: boolean;
-  #depth = 0;
-  readonly #marks = marks();
-
-  constructor(options: EncoderOptions) {
-    super(options.maxBytes);
-    this.#options = options;
-    this.#classes = indexClasses(options.classes);
-    this.#inline = !!options.inline;
-  }
-
-  /**
-   * Writes a message: any value, and perhaps a list that has no identity of its own, such as the arguments of a call.
-   * It starts in `room` if that has memory. Call `clear` once it is sent, and `rollback` if it throws or is not sent.
-   */
-  message(room: Room, head: unknown, list?: unknown[]): void {
+  function message(room: Room, head: unknown, list?: unknown[]): void {
     if (room.memory) {
-      this.memory = room.memory;
-      this.start = this.at = room.start;
-      this.limit = room.limit;
+      memory = room.memory;
+      ({ bytes, view } = memory);
+      start = at = room.start;
+      limit = room.limit;
     }
     try {
-      this.value(head);
-      if (list) {
-        this.uint(list.length);
-        for (let i = 0; i < list.length; i++) this.value(list[i]);
-      }
+      value(head);
+      if (list) items(list);
     } catch (error) {
       // Each engine has its own words for a stack overflow.
-      throw error instanceof Error && /^(Maximum call stack|too much recursion)/.test(error.message)
-        ? tooDeep()
-        : error;
+      const isOverflow = error instanceof Error && /^(Maximum call stack|too much recursion)/.test(error.message);
+      throw isOverflow ? tooDeep() : error;
     }
-    if (this.bundle) this.flush();
-    if (this.at - this.start + this.beside > this.maxBytes) this.checkSize(0);
-    if (this.#moved?.size) this.transfers = [...this.#moved];
+    if (bundle) flush();
+    if (at - start + beside > encoder.maxBytes) checkSize(0);
+    if (moved?.size) encoder.transfers = [...moved];
+    encoder.memory = memory;
+    encoder.start = start;
+    encoder.at = at;
   }
 
-  /** Adds an attachment, which the reader takes with `attachment`. */
-  attach(value: unknown): void {
-    this.attachments ??= [];
-    this.attachments.push(value);
+  function clear(): void {
+    encoder.memory = memory = NO_MEMORY;
+    ({ bytes, view } = memory);
+    if (encoder.attachments || moved) {
+      encoder.attachments = encoder.transfers = moved = undefined;
+      encoder.attachedBytes = 0;
+    }
+    start = at = limit = beside = 0;
+    first = seen = undefined;
   }
 
-  /** Lets go of the message. */
-  clear(): void {
-    this.memory = NO_MEMORY;
-    this.start = this.at = this.limit = this.beside = this.attachedBytes = 0;
-    this.#seen = this.#moved = this.attachments = this.transfers = undefined;
-  }
-
-  /** Gives up a message that will not be sent. */
-  rollback(): void {
+  function rollback(): void {
     // The reader needs no notice, since a slot is defined again before its next use.
-    this.#shapes = new ShapeCache();
-    this.#encoding = [];
-    this.#depth = 0;
-    this.bundle = "";
-    this.clear();
+    findShape = createShapeCache();
+    unfinished.length = depth = 0;
+    bundle = "";
+    clear();
   }
 
-  /** Writes any value. The common primitives are written here, in little enough code to be inlined. */
-  value(value: unknown): void {
-    if (this.at + 9 > this.limit) this.grow(9);
-    const { at } = this;
-    const { bytes } = this.memory;
-    this.at = at + 1;
-    if (typeof value === "number") {
-      if ((value | 0) !== value || (value === 0 && 1 / value < 0)) {
+  /** Throws if the message would be over the limit with `size` more bytes. */
+  function checkSize(size: number): void {
+    if (at - start + beside + size > encoder.maxBytes) throw tooLarge(encoder.maxBytes);
+  }
+
+  /** Moves the message to scratch memory that has room for `size` more bytes. */
+  function grow(size: number): void {
+    // Writers ask for a few bytes more than they may need, and those must not refuse a message that fits.
+    checkSize(size - SLACK);
+    const written = bytes.subarray(start, at);
+    at -= start;
+    start = 0;
+    memory = scratchFor(at + size, at);
+    ({ bytes, view } = memory);
+    bytes.set(written);
+    limit = bytes.length;
+  }
+
+  function uint(n: number): void {
+    if (at + SLACK > limit) grow(SLACK);
+    for (; n > 127; n = Math.floor(n / 128)) bytes[at++] = (n & 127) | 128;
+    bytes[at++] = n;
+  }
+
+  function block(source: Uint8Array): void {
+    const { length } = source;
+    if (at + length + ALIGNMENT > limit) grow(length + ALIGNMENT);
+    at = (at + ALIGNMENT - 1) & -ALIGNMENT;
+    bytes.set(source, at);
+    at += length;
+  }
+
+  /** Writes the open bundle. */
+  function flush(): void {
+    const text = bundle;
+    const count = text.length;
+    bundle = "";
+    view.setUint32(start + pointer, at - start - pointer, true);
+    if (count > LOOP_CHARS) checkSize(count);
+    const ascii = count > LOOP_CHARS && encodeAscii(text);
+    uint(ascii ? count * 2 + 1 : count * 2);
+    if (ascii) block(ascii);
+    else {
+      if (at + count * 2 + 1 > limit) grow(count * 2 + 1);
+      const { chars } = memory;
+      const from = (at + 1) >> 1;
+      for (let i = 0; i < count; i++) chars[from + i] = text.charCodeAt(i);
+      at = (from + count) * 2;
+    }
+  }
+
+  function value(item: unknown): void {
+    if (at + SLACK > limit) grow(SLACK);
+    if (typeof item === "number") {
+      if ((item | 0) !== item || (item === 0 && 1 / item < 0)) {
         bytes[at] = Tag.FLOAT;
-        this.memory.view.setFloat64(at + 1, value, true);
-        this.at = at + 9;
-      } else if (value & ~127) {
+        view.setFloat64(at + 1, item, true);
+        at += 9;
+      } else if (item & ~127) {
         bytes[at] = Tag.INT;
-        this.memory.view.setInt32(at + 1, value, true);
-        this.at = at + 5;
-      } else bytes[at] = Tag.SMALL_INT + value;
-    } else if (typeof value === "string" && value.length < Tag.SMALL_INT - Tag.SHORT_STRING) {
-      bytes[at] = Tag.SHORT_STRING + value.length;
-      this.text(value);
-    } else if (typeof value === "boolean") bytes[at] = value ? Tag.TRUE : Tag.FALSE;
-    else {
-      this.at = at;
-      if (typeof value === "object" && value) this.#object(value);
-      else this.#other(value);
-    }
-  }
-
-  #list(list: unknown[]): void {
-    this.uint(list.length);
-    for (const item of list) this.value(item);
-  }
-
-  #other(value: unknown): void {
-    if (value === null) this.byte(Tag.NULL);
-    else if (value === undefined) this.byte(Tag.UNDEFINED);
-    else if (typeof value === "function") this.#object(value);
-    else if (typeof value === "string") {
-      if (this.#inline || !isBulk(value)) {
-        this.#head(Tag.STRING, value.length);
-        this.text(value);
-      } else {
-        this.charge(value.length);
-        this.attachedBytes += value.length;
-        this.#attached(Tag.ATTACHED_STRING, value);
+        view.setInt32(at + 1, item, true);
+        at += 5;
+      } else bytes[at++] = Tag.SMALL_INT + item;
+    } else if (typeof item === "string") {
+      const { length } = item;
+      if (length < Tag.SMALL_INT - Tag.SHORT_STRING) bytes[at++] = Tag.SHORT_STRING + length;
+      else if (!startLongString(item)) return;
+      if (bundle && bundle.length + length <= BUNDLE_CHARS) bundle += item;
+      else if (length > 0) {
+        if (bundle) flush();
+        if (at + 4 > limit) grow(4);
+        pointer = at - start;
+        at += 4;
+        bundle = item;
       }
-    } else if (typeof value === "bigint") {
-      this.byte(Tag.BIGINT);
-      this.value(value.toString(16));
-    } else throw notCloneable(String(value));
+    } else if (item === null) bytes[at++] = Tag.NULL;
+    else if (typeof item === "object" || typeof item === "function") object(item);
+    else if (typeof item === "boolean") bytes[at++] = item ? Tag.TRUE : Tag.FALSE;
+    else if (item === undefined) bytes[at++] = Tag.UNDEFINED;
+    else if (typeof item === "bigint") {
+      bytes[at++] = Tag.BIGINT;
+      value(item.toString(16));
+    } else throw notCloneable(String(item));
   }
 
-  #head(tag: number, n: number): void {
-    this.byte(tag);
-    this.uint(n);
+  /** Returns whether the characters are left to write. */
+  function startLongString(text: string): boolean {
+    const isAttached = !inline && isBulk(text);
+    uint(isAttached ? Tag.ATTACHED_STRING : Tag.STRING);
+    if (isAttached) {
+      attach(text);
+      charge(text.length);
+    } else uint(text.length);
+    return !isAttached;
   }
 
-  #attached(tag: number, value: unknown): void {
-    this.byte(tag);
-    this.attach(value);
-  }
-
-  #move(item: object): void {
-    this.#moved ??= new Set();
-    if (item instanceof ArrayBuffer && !this.#moved.has(item)) this.attachedBytes += bytesOf(item).length;
-    this.#moved.add(item);
-  }
-
-  // The methods that recurse keep few variables and leave the rest to helpers: a worker's stack can be small.
-  #object(value: object): void {
-    if (!this.#isNew(value)) return;
-    if (++this.#depth > MAX_DEPTH) throw tooDeep();
-    const prototype = Object.getPrototypeOf(value);
-    if (prototype === Object.prototype && typeof value === "object") this.#record(value as Fields);
-    else if (prototype === Array.prototype && Array.isArray(value)) this.#array(value);
-    else {
-      if (++this.#depth > MAX_DEPTH) throw tooDeep();
-      this.#instance(value, prototype);
-      this.#depth--;
+  // The functions that recurse keep few variables and leave the rest to helpers: a worker's stack can be small.
+  function object(item: object): void {
+    if (transferMarks.count > 0) takeMark(item).forEach(move);
+    if (first === undefined) first = item;
+    else if (!(seen ??= new Seen(first)).add(item)) return repeat(item);
+    if (++depth > MAX_DEPTH) throw tooDeep();
+    const prototype = getPrototypeOf(item);
+    if (prototype === objectPrototype && typeof item === "object") record(item as Fields);
+    else if (prototype === Array.prototype && Array.isArray(item)) array(item);
+    else if (!copyView(item, prototype)) {
+      if (++depth > MAX_DEPTH) throw tooDeep();
+      writeInstance(writer, item, prototype);
+      depth--;
     }
-    this.#depth--;
+    depth--;
   }
 
-  /** Uses up the object's mark. If this message has met the object before, writes a reference and returns false. */
-  #isNew(value: object): boolean {
-    if (this.#marks.count > 0) for (const item of takeMark(value)) this.#move(item);
-    if (!this.#seen) {
-      this.#seen = new Seen(value);
-      return true;
-    }
-    if (this.#seen.add(value)) return true;
-    if (this.#encoding.includes(value)) throw notCloneable("an instance that its encode() returns", "Break the cycle");
-    this.#head(Tag.SEEN, this.#seen.indexOf(value));
-    return false;
+  function repeat(item: object): void {
+    if (unfinished.includes(item)) throw notCloneable("an instance that its encode() returns", "Break the cycle");
+    uint(Tag.SEEN);
+    uint((seen as Seen).indexOf(item));
   }
 
-  #record(record: Fields): void {
-    const keys = this.#shapes.keys(record);
-    const isShaped = this.#shape(keys);
+  function record(fields: Fields): void {
+    const keys = keysOf(fields);
+    const slot = findShape(keys);
     let i = 0;
-    if (isShaped && keys.length <= FEW_KEYS) {
-      // Engines read `record[key]` by position inside for-in. It parts from `keys` only at inherited or deleted keys.
-      for (const key in record) {
-        if (key !== keys[i]) break;
-        this.value(record[key]);
-        i++;
+    if (slot < 0) {
+      bytes[at++] = Tag.DICTIONARY;
+      uint(keys.length);
+    } else {
+      bytes[at++] = slot < FRESH ? Tag.SHAPED : Tag.NEW_SHAPE;
+      bytes[at++] = slot;
+      if (slot >= FRESH) items(keys);
+      if (keys.length <= FEW_KEYS) {
+        // Engines read `fields[key]` by position inside for-in. It parts from `keys` only at inherited or deleted keys.
+        for (const key in fields) {
+          if (key !== keys[i]) break;
+          value(fields[key]);
+          i++;
+        }
       }
     }
     for (; i < keys.length; i++) {
-      if (!isShaped) this.value(keys[i]);
-      const value = record[keys[i]];
-      if (value === undefined && !(keys[i] in record)) this.byte(Tag.ABSENT);
-      else this.value(value);
+      if (slot < 0) value(keys[i]);
+      const item = fields[keys[i]];
+      if (item === undefined && !(keys[i] in fields)) uint(Tag.ABSENT);
+      else value(item);
     }
   }
 
-  /** Starts a record, and returns whether the reader knows its keys. */
-  #shape(keys: string[]): boolean {
-    const slot = this.#shapes.find(keys);
-    if (slot < 0) {
-      this.#head(Tag.DICTIONARY, keys.length);
-      return false;
-    }
-    this.byte(slot < FRESH ? Tag.SHAPED : Tag.NEW_SHAPE);
-    this.byte(slot & (FRESH - 1));
-    if (slot >= FRESH) this.#list(keys);
-    return true;
+  function items(list: unknown[]): void {
+    const { length } = list;
+    uint(length);
+    for (let i = 0; i < length; i++) value(list[i]);
   }
 
-  #array(array: unknown[]): void {
-    const values = this.#startArray(array);
-    for (let i = 0; i < values.length; i++) this.value(values[i]);
-  }
-
-  /** Starts an array, and returns the values that are left to write. */
-  #startArray(array: unknown[]): unknown[] {
-    const length = array.length;
-    const values = valuesOf(array);
+  function array(list: unknown[]): void {
+    const { length } = list;
+    const values = valuesOf(list);
     let isDense = values.length === length;
     let isNumeric = length >= PACKED_NUMBERS;
     for (let i = 0; isDense && i < length; i++) {
-      isDense = i in array;
-      if (typeof values[i] !== "number") isNumeric = false;
+      isDense = i in list;
+      if (isNumeric && typeof values[i] !== "number") isNumeric = false;
     }
-    if (!isDense) {
-      const keys = Object.keys(array);
-      this.#head(Tag.SPARSE, length);
-      this.uint(keys.length);
-      // Getters have run once already. Only if they changed the keys must they run again.
-      return keys.flatMap((key, i) => [key, keys.length === values.length ? values[i] : Reflect.get(array, key)]);
-    }
-    this.#head(isNumeric ? Tag.NUMBERS : Tag.ARRAY, length);
-    if (!isNumeric) return values;
-    this.room(length * 8);
-    const { at } = this;
-    const { view } = this.memory;
-    for (let i = 0; i < length; i++) view.setFloat64(at + i * 8, values[i] as number, true);
-    this.at += length * 8;
-    return [];
+    bytes[at++] = !isDense ? Tag.SPARSE : isNumeric ? Tag.NUMBERS : Tag.ARRAY;
+    if (!isDense) sparse(list, values);
+    else if (isNumeric) numbers(values as number[]);
+    else items(values);
   }
 
-  /** Writes anything but a plain object or array of this realm. */
-  #instance(value: object, prototype: object | null): void {
-    const base = typeof value === "function" ? "Function" : baseName(prototype);
-    const entry = this.#classes.get(prototype);
-    if (entry) {
-      const [name, , custom] = entry;
-      this.byte(custom ? Tag.CUSTOM : Tag.INSTANCE);
-      this.value(name);
-      if (custom) {
-        this.#encoding.push(value);
-        this.value(custom.encode(value));
-        this.#encoding.pop();
-      } else {
-        const isBuiltin = this.#builtin(value, base);
-        if (!isBuiltin) this.#record(value as Fields);
-        const fields = isBuiltin && !/^(Array|TypedArray|String|Error)$/.test(base) ? Object.entries(value) : [];
-        this.uint(fields.length);
-        for (const item of fields.flat()) this.value(item);
-      }
-    } else if (!this.#builtin(value, base)) {
-      this.byte(Tag.HANDLE);
-      if ((prototype || base) && this.#options.writeHandle(value)) return;
-      this.at--;
-      if (/^(Function|Symbol|Promise|Weak(Map|Set|Ref))$/.test(base)) throw notCloneable(`a ${base}`);
-      if (base && !PURE_BASE.test(base)) this.#attached(Tag.ATTACHED, value);
-      else this.#record(value as Fields);
-    }
-  }
-
-  /** Writes `value` and returns true if it is one of the language's own kinds of data. */
-  #builtin(value: object, base: string): boolean {
-    if (Array.isArray(value)) this.#array(value);
-    else if (ArrayBuffer.isView(value)) this.#view(value);
-    else if (base === "Error") this.#error(value as Error & Fields);
-    else {
-      const content = contentOf(value, base);
-      if (content === undefined) return false;
-      if (base === "ArrayBuffer") this.#buffer(value as ArrayBuffer);
-      else if (base === "RegExp") {
-        this.byte(Tag.REGEXP);
-        this.value((content as RegExp).source);
-        this.value((content as RegExp).flags);
-      } else if (base === "Map" || base === "Set") {
-        this.#head(base === "Map" ? Tag.MAP : Tag.SET, (content as unknown[]).length);
-        for (const item of content as unknown[]) this.value(item);
-      } else {
-        this.byte(base === "Date" ? Tag.DATE : Tag.BOXED);
-        this.value(content);
-      }
-    }
-    return true;
-  }
-
-  #error(error: Error & Fields): void {
-    const index = errorIndex(Object.getPrototypeOf(error));
-    const keys = [...new Set(["stack", "name", "message", ...Object.getOwnPropertyNames(error)])];
-    const values = keys.map((key) => error[key]);
-    this.#head(Tag.ERROR, index);
-    // A DOMException takes its name and message only from its constructor.
-    const isDom = errorClasses[index] === DOMException;
-    this.#list(isDom ? [values[2], values[1]] : []);
-    this.uint(keys.length);
+  function sparse(list: unknown[], values: unknown[]): void {
+    const keys = keysOf(list);
+    uint(list.length);
+    uint(keys.length * 2);
     keys.forEach((key, i) => {
-      this.value(Object.getOwnPropertyDescriptor(error, key)?.enumerable);
-      this.value(key);
-      this.value(values[i]);
+      value(key);
+      // Getters have run once already. Only if they changed the keys must they run again.
+      value(keys.length === values.length ? values[i] : Reflect.get(list, key));
     });
   }
 
-  #buffer(buffer: ArrayBuffer): void {
-    if (!this.#inline && this.#moved?.has(buffer)) this.#attached(Tag.ATTACHED, buffer);
-    else this.#copy(bytesOf(buffer), buffer.resizable ? buffer.maxByteLength + 1 : 0);
+  function numbers(list: number[]): void {
+    const { length } = list;
+    uint(length);
+    if (at + length * 8 > limit) grow(length * 8);
+    for (let i = 0; i < length; i++) view.setFloat64(at + i * 8, list[i], true);
+    at += length * 8;
   }
 
-  /** Writes a buffer that holds a copy of `bytes`. */
-  #copy(bytes: Uint8Array, maximum: number): void {
-    const size = bytes.length;
-    if (size < BULK_BYTES || this.#inline || maximum) {
-      this.#head(Tag.BUFFER, maximum);
-      this.uint(size);
-      this.block(bytes);
-    } else {
-      this.charge(size);
-      const copy = new Uint8Array(bytes).buffer;
-      this.#move(copy);
-      this.#attached(Tag.ATTACHED, copy);
-    }
+  /** Writes a small typed array that is simply to be copied, and returns false for any other object. */
+  function copyView(item: object, prototype: object): boolean {
+    const index = viewIndices.get(prototype);
+    if (!index || moved?.size || classes.has(prototype) || !ArrayBuffer.isView(item)) return false;
+    const { buffer, byteLength, [Symbol.toStringTag]: name } = item as Uint8Array;
+    if (byteLength === 0 || byteLength >= BULK_BYTES || !(buffer instanceof ArrayBuffer)) return false;
+    if (name !== viewNames[index]) return false;
+    bytes[at++] = Tag.COPIED_VIEW;
+    bytes[at++] = index;
+    uint(byteLength);
+    block(new Uint8Array(buffer, item.byteOffset, byteLength));
+    return true;
   }
 
-  #view(view: ArrayBufferView): void {
-    const bytes = bytesOf(view);
-    const buffer = view.buffer;
-    const index = viewIndex(view);
-    // Node's small Buffers are slices of a pool, which must stay here.
-    if (index === 0 && buffer.byteLength === NodeBuffer?.poolSize && bytes.length < buffer.byteLength) {
-      this.#moved?.delete(buffer);
-    }
-    const keepsPlace = this.#moved?.has(buffer) || baseName(Object.getPrototypeOf(buffer)) === "SharedArrayBuffer";
-    this.#head(Tag.VIEW, index);
-    this.uint(keepsPlace ? view.byteOffset : 0);
-    this.uint(bytes.length);
-    if (keepsPlace) this.#object(buffer);
-    else {
-      // The reader counts the copy as an object, so take a number for it.
-      this.#seen?.add(bytes);
-      this.#copy(bytes, 0);
-    }
+  function plain(item: object): void {
+    if (at + SLACK > limit) grow(SLACK);
+    if (Array.isArray(item)) array(item);
+    else record(item as Fields);
   }
+
+  function handle(item: object): boolean {
+    uint(Tag.HANDLE);
+    const isWritten = options.writeHandle(item);
+    if (!isWritten) at--;
+    return isWritten;
+  }
+
+  function attach(item: unknown): void {
+    encoder.attachments ??= [];
+    encoder.attachments.push(item);
+  }
+
+  function charge(size: number): void {
+    beside += size;
+    checkSize(0);
+    encoder.attachedBytes += size;
+  }
+
+  function move(item: object): void {
+    moved ??= new Set();
+    if (item instanceof ArrayBuffer && !moved.has(item)) encoder.attachedBytes += bytesOf(item).length;
+    moved.add(item);
+  }
+
+  const encoder: Encoder = {
+    memory,
+    start,
+    at,
+    attachments: undefined,
+    transfers: undefined,
+    attachedBytes: 0,
+    maxBytes: options.maxBytes,
+    message,
+    clear,
+    rollback,
+    uint,
+    value,
+    attach,
+  };
+  const writer: Writer = { inline, classes, unfinished, uint, value, attach, items, plain, block, charge, handle, moved: () => (moved ??= new Set()) };
+  return encoder;
 }

@@ -9,6 +9,13 @@ export const notCloneable = (what: string, fix = "Leave it out, or send plain da
 export const tooDeep = (): StrettoError =>
   new StrettoError("TOO_LARGE", `The value nests deeper than ${MAX_DEPTH} levels or the stack allows. Flatten it.`);
 
+/** The error for a message that is over the limit. */
+export const tooLarge = (maxBytes: number): StrettoError =>
+  new StrettoError(
+    "TOO_LARGE",
+    `The message is over ${maxBytes} bytes. Send it in parts, transfer its buffers or raise maxMessageBytes.`,
+  );
+
 /** A view on a buffer, which cannot be made once the buffer is detached. */
 export function bytesOf(source: ArrayBufferLike | ArrayBufferView): Uint8Array {
   try {

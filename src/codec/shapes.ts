@@ -1,10 +1,10 @@
 import type { Fields } from "./builtins.ts";
-import { FEW_KEYS, HEAVY_SHAPE_WEIGHT, SHAPE_WEIGHT } from "./limits.ts";
+import { HEAVY_SHAPE_WEIGHT, SHAPE_WEIGHT } from "./limits.ts";
 
 /** A slot is sent as one byte. */
 export const SLOTS = 256;
 
-/** Added to a slot by `find` when the reader has yet to be told its keys. */
+/** Added to a slot when the reader has yet to be told its keys. */
 export const FRESH = SLOTS;
 
 /** The reader's record of a key list. */
@@ -26,38 +26,29 @@ export function makeShape(keys: string[]): Shape {
 }
 
 /**
- * The writer's record of the key lists that the reader holds. A list may live in either slot of the pair that its
- * hash picks, and is let in only when it misses twice running, so keys that never repeat displace nothing.
+ * Makes the writer's record of the key lists that the reader holds. The function that it gives returns the slot of a
+ * list, plus `FRESH` if it has just been put there, or -1 if it is not cached.
+ *
+ * A list may live in either slot of the pair that its hash picks, and is let in only when it misses twice running, so
+ * keys that never repeat displace nothing.
  */
-export class ShapeCache {
-  #shapes: (string[] | undefined)[] = new Array(SLOTS);
+export function createShapeCache(): (keys: string[]) => number {
+  const shapes: (string[] | undefined)[] = new Array(SLOTS);
   /** For each slot, the hash that last missed there. */
-  #missed = new Int32Array(SLOTS);
-  /** The slot that was last found. */
-  #recent = 0;
-  /** Its keys, if they are few and were found twice running. */
-  #run: string[] | undefined;
+  const missed = new Int32Array(SLOTS);
+  /** The slot that was last found for a list with this outline. It spares most lists the hash. */
+  const guesses = new Uint8Array(SLOTS);
+  let evictions = 0;
 
-  /** Like `Object.keys`, but allocates nothing while records of one shape follow each other. */
-  keys(record: object): string[] {
-    const keys = this.#run;
-    if (!keys) return Object.keys(record);
-    let i = 0;
-    for (const key in record) {
-      // biome-ignore lint/suspicious/noPrototypeBuiltins: engines answer this form for free inside for-in
-      if (key !== keys[i++] || !Object.prototype.hasOwnProperty.call(record, key)) return Object.keys(record);
-    }
-    return i === keys.length ? keys : Object.keys(record);
+  function holds(slot: number, keys: string[]): boolean {
+    const shape = shapes[slot];
+    let left = keys.length;
+    if (shape?.length !== left) return false;
+    while (left-- > 0) if (keys[left] !== shape[left]) return false;
+    return true;
   }
 
-  /** Returns the slot of `keys`, plus `FRESH` if they have just been put there, or -1 if they are not cached. */
-  find(keys: string[]): number {
-    if (keys === this.#run) return this.#recent;
-    this.#run = undefined;
-    if (this.#holds(this.#recent, keys)) {
-      if (keys.length <= FEW_KEYS) this.#run = keys;
-      return this.#recent;
-    }
+  function findByHash(keys: string[]): number {
     let hash = 1;
     let weight = 0;
     for (const key of keys) {
@@ -69,12 +60,8 @@ export class ShapeCache {
       hash ^= hash >>> 15;
     }
     let slot = weight > SHAPE_WEIGHT ? 0 : hash >>> 24;
-    if (this.#holds(slot ^ 1, keys)) slot ^= 1;
-    if (this.#holds(slot, keys)) {
-      this.#recent = slot;
-      return slot;
-    }
-    const missed = this.#missed;
+    if (holds(slot, keys)) return slot;
+    if (holds(slot ^ 1, keys)) return slot ^ 1;
     if (missed[slot] !== hash && missed[slot ^ 1] !== hash) {
       missed[slot ^ 1] = missed[slot];
       missed[slot] = hash;
@@ -83,15 +70,18 @@ export class ShapeCache {
     // The reader assigns a shape's fields, which an inherited setter or frozen property would intercept.
     if (keys.some((key) => key in Object.prototype)) return -1;
     // Take the free slot of the pair, or else either: a fixed choice could set two busy shapes against each other.
-    if (this.#shapes[slot] && (!this.#shapes[slot ^ 1] || this.#recent & 1)) slot ^= 1;
+    if (shapes[slot] && (!shapes[slot ^ 1] || ++evictions & 1)) slot ^= 1;
     missed[slot] = missed[slot ^ 1] = 0;
-    this.#shapes[slot] = keys;
-    this.#recent = slot;
+    shapes[slot] = keys;
     return slot + FRESH;
   }
 
-  #holds(slot: number, keys: string[]): boolean {
-    const shape = this.#shapes[slot];
-    return shape?.length === keys.length && keys.every((key, i) => key === shape[i]);
-  }
+  return (keys) => {
+    const { length } = keys;
+    const hint = length && (length + 16 * (keys[0].length + keys[length - 1].length)) & (SLOTS - 1);
+    if (holds(guesses[hint], keys)) return guesses[hint];
+    const slot = findByHash(keys);
+    if (slot >= 0) guesses[hint] = slot;
+    return slot;
+  };
 }

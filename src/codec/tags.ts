@@ -1,5 +1,5 @@
 // The first byte of every value, and what follows it. Both ends run the same code on one machine, and nothing is
-// stored, so the format has no version. "Fields" are a uint count, then a key and a value for each.
+// stored, so the format has no version. A list is a uint count and as many values. "Fields" are a list of keys and values by turns.
 
 /** Four bytes. */
 export const INT = 0;
@@ -26,7 +26,7 @@ export const INSTANCE = 11;
 export const SHAPED = 12;
 /** A slot and the list of keys to keep there, then a value for each. */
 export const NEW_SHAPE = 13;
-/** Fields. */
+/** A uint count, then a key and a value for each. */
 export const DICTIONARY = 14;
 /** A uint length, and as many values. */
 export const ARRAY = 15;
@@ -44,11 +44,11 @@ export const DATE = 20;
 export const REGEXP = 21;
 /** The primitive. */
 export const BOXED = 22;
-/** Its class's index, a list of arguments to make it with, a uint count, and for each property: whether enumerable, key, value. */
+/** Its class's index, a list of arguments to make it with, and a list of three values for each property: whether enumerable, key, value. */
 export const ERROR = 23;
 /** A uint that is 0 or else the maximum length plus 1, a uint length, and the bytes. */
 export const BUFFER = 24;
-/** Its class's index, a uint offset, a uint length in bytes, and its buffer as a value. */
+/** Its class's index, a uint offset, a uint length in bytes, and then a copy as a `BUFFER` or `ATTACHED`, or else `SEEN` and its own buffer as a value. */
 export const VIEW = 25;
 /** The next attachment. */
 export const ATTACHED = 26;
@@ -56,6 +56,8 @@ export const ATTACHED = 26;
 export const HANDLE = 27;
 /** A class name, and what its `encode` returned. */
 export const CUSTOM = 28;
+/** Its class's index, a uint length in bytes, and a copy of the bytes. */
+export const COPIED_VIEW = 29;
 /** From here to `SMALL_INT`: a string whose length is the tag less this. */
 export const SHORT_STRING = 32;
 /** From here to 255: an integer, the tag less this. */

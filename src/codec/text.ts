@@ -1,6 +1,18 @@
-import { IDLE_BYTES } from "./limits.ts";
+import { BULK_CHARS, BULK_WIDE_CHARS, IDLE_BYTES } from "./limits.ts";
 
-/* ASCII text to bytes and back, by the platform's coders. Browsers let neither touch shared memory, so both use this. */
+/*
+ * A call to the platform's text coder costs more than a short string does, so strings are joined into bundles.
+ * A bundle's first string leaves four bytes that will say how far ahead the bundle is. The bundle itself is written
+ * when the next one opens or the message ends: a uint (twice its length, plus 1 for ASCII), then a block of ASCII, or
+ * else two aligned bytes for each character. UTF-16 rather than UTF-8, because that keeps lone surrogates.
+ */
+
+/** Whether a string is faster by the port. Engines answer the pattern at once for text stored a byte to a character. */
+export function isBulk(text: string): boolean {
+  return text.length >= BULK_CHARS || (text.length >= BULK_WIDE_CHARS && /[\u0100-\uffff]/.test(text));
+}
+
+/** Browsers let neither of the platform's coders touch shared memory, so both use this. */
 let scratch: Uint8Array | undefined;
 let encoder: TextEncoder | undefined;
 let decoder: TextDecoder | undefined;

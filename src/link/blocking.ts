@@ -35,7 +35,6 @@ export class BlockingCalls {
   readonly #parts: BlockingParts;
   readonly #decoder: Decoder;
   #blocker: Blocker | undefined;
-  #isCalling = false;
   #id = 0;
 
   constructor(parts: BlockingParts) {
@@ -47,7 +46,7 @@ export class BlockingCalls {
   call(name: string, args: unknown[], jobOptions: JobOptions | undefined): unknown {
     const { status, channel, outgoing, options } = this.#parts;
     if (status.error) throw status.error;
-    if (this.#isCalling) throw unsupported("A getter made it during another one. Read the value first.");
+    if (channel.isBlocked) throw unsupported("A getter made it during another one. Read the value first.");
     const blocker = this.#open();
     const terms = resolveJob(jobOptions, runningJob());
     const expiring = terms && terms.expiresAt < Infinity ? terms : undefined;
@@ -55,7 +54,6 @@ export class BlockingCalls {
     let ms = options.syncTimeout ?? DEFAULT_SYNC_TIMEOUT;
     let isSent = false;
     this.#id = id;
-    this.#isCalling = true;
     try {
       if (!blocker.begin(id)) throw deadlockError();
       if (!channel.transport) {
@@ -71,7 +69,6 @@ export class BlockingCalls {
         if (blocker.wait(id, expiring ? expiring.expiresAt - now() : ms)) return this.#read(blocker, terms);
       }
     } finally {
-      this.#isCalling = false;
       blocker.end();
       if (terms) outgoing.countIfLate(terms);
     }

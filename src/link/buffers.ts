@@ -52,7 +52,7 @@ export class Buffers {
     const { known } = entry;
     const bit = wire.blocking ? 2 : 1;
     wire.encoder.value(entry.id);
-    wire.encoder.byte(known & bit);
+    wire.encoder.uint(known & bit);
     if (!(known & bit)) wire.encoder.attach(buffer);
     entry.known |= bit;
     entry.sent++;
@@ -65,7 +65,7 @@ export class Buffers {
   /** Reads what `write` wrote. */
   read(decoder: Decoder): SharedArrayBuffer {
     const id = -(decoder.value() as number);
-    const attached = (decoder.byte() ? undefined : decoder.attachment()) as SharedArrayBuffer;
+    const attached = (decoder.uint() ? undefined : decoder.attachment()) as SharedArrayBuffer;
     let entry = this.#byId.get(id);
     if (!entry) {
       entry = this.#add(id, attached, BOTH_WIRES);

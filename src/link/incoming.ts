@@ -1,4 +1,4 @@
-import { captureContext, runInCopy } from "../core/context.ts";
+import { runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
 import { running } from "../core/job.ts";
 import type { JobRunner } from "../core/runner.ts";
@@ -39,7 +39,7 @@ export class Incoming {
 
   constructor(parts: IncomingParts) {
     this.#parts = parts;
-    this.#pooled = new PooledCalls(parts.channel, (job, args) => this.#startApart(job, args));
+    this.#pooled = new PooledCalls(parts.channel, (job, args) => this.#start(job, args));
   }
 
   /** Makes the job for a call. It must see every call's head, as that may give a method its number. */
@@ -60,9 +60,9 @@ export class Incoming {
     return job;
   }
 
-  /** Runs a call's handler. Call it in the root context. */
+  /** Runs a call's handler. Call it in a context that nothing else will use. */
   run(job: IncomingJob, args: unknown[]): void {
-    if (job.kind === CALL) this.#startApart(job, args);
+    if (job.kind === CALL) this.#start(job, args);
     else if (job.kind !== CALLBACK) this.#pooled.add(job, args);
     else {
       const context = this.#parts.handles.contextOf(-(job.target as number), args.pop() as number);
@@ -107,13 +107,6 @@ export class Incoming {
     if (blockedOn) this.#parts.replyWire().answer(THROW, blockedOn, error);
     for (const job of this.running.values()) job.abort(error);
     this.running.clear();
-  }
-
-  /** Starts a handler in a context of its own, so that a store which it sets with `enterWith` reaches no other. */
-  #startApart(job: IncomingJob, args: unknown[]): void {
-    const context = captureContext();
-    if (context) context.runInAsyncScope(this.#start, this, job, args);
-    else this.#start(job, args);
   }
 
   #start(job: IncomingJob, args: unknown[]): void {

@@ -1,4 +1,4 @@
-import { type Classes, Decoder } from "../codec/index.ts";
+import { type Classes, createDecoder, type Decoder } from "../codec/index.ts";
 import { isSharedBuffer } from "../core/platform.ts";
 import { BUFFER_REFERENCE, FUNCTION_REFERENCE, STREAM_REFERENCE, STRUCTURE_REFERENCE } from "../protocol.ts";
 import { reviveStructure, structureBuffer } from "../shared/registry.ts";
@@ -32,20 +32,20 @@ export class References {
   write(value: object, wire: Wire): boolean {
     const { encoder } = wire;
     if (typeof value === "function" || isGenerator(value)) {
-      encoder.byte(typeof value === "function" ? FUNCTION_REFERENCE : STREAM_REFERENCE);
+      encoder.uint(typeof value === "function" ? FUNCTION_REFERENCE : STREAM_REFERENCE);
       encoder.uint(this.#handles.lend(value, wire));
       return true;
     }
     const buffer = isSharedBuffer(value) ? value : structureBuffer(value);
     if (!buffer) return false;
-    encoder.byte(buffer === value ? BUFFER_REFERENCE : STRUCTURE_REFERENCE);
+    encoder.uint(buffer === value ? BUFFER_REFERENCE : STRUCTURE_REFERENCE);
     this.#buffers.write(buffer, wire);
     return true;
   }
 
   /** Makes a decoder that reads what `write` wrote. */
   createDecoder(classes: Classes | undefined): Decoder {
-    const decoder: Decoder = new Decoder({ classes, readHandle: () => this.#read(decoder) });
+    const decoder: Decoder = createDecoder({ classes, readHandle: () => this.#read(decoder) });
     return decoder;
   }
 
@@ -55,7 +55,7 @@ export class References {
   }
 
   #read(decoder: Decoder): unknown {
-    const kind = decoder.byte();
+    const kind = decoder.uint();
     if (kind === BUFFER_REFERENCE) return this.#buffers.read(decoder);
     if (kind === STRUCTURE_REFERENCE) return reviveStructure(this.#buffers.read(decoder));
     const handle = decoder.uint();

@@ -1,4 +1,4 @@
-import { type Classes, Encoder, type Room } from "../codec/index.ts";
+import { type Classes, createEncoder, createScale, type Encoder, type Room } from "../codec/index.ts";
 import { StrettoError } from "../core/errors.ts";
 import { soon } from "../core/platform.ts";
 import { CANCEL, LAST_CALL, RETURN, THROW, UNSENDABLE } from "../protocol.ts";
@@ -8,6 +8,8 @@ import type { Payload } from "../transport/outbox.ts";
 /** Where a wire's frames go. */
 export interface Sink {
   readonly room: Room;
+  /** Told of each frame before it is written. */
+  prepare?(): void;
   /** Returns false if nobody is there to take the frame. If it throws, nothing was sent. */
   send(kind: number, id: number, payload: Payload): boolean;
 }
@@ -39,12 +41,14 @@ export class Wire {
   /** The id of the call being written, or 0 for any other frame. */
   callId = 0;
   readonly #sink: Sink;
+  readonly #weigh: ReturnType<typeof createScale>;
   #isWriting = false;
 
   constructor(sink: Sink, { classes, maxBytes, writeReference }: WireOptions, blocking: boolean) {
     this.#sink = sink;
     this.blocking = blocking;
-    this.encoder = new Encoder({
+    this.#weigh = createScale(!classes);
+    this.encoder = createEncoder({
       classes,
       maxBytes,
       inline: blocking,
@@ -62,7 +66,12 @@ export class Wire {
     this.#isWriting = true;
     this.callId = kind <= LAST_CALL ? id : 0;
     try {
-      encoder.message(this.#sink.room, head, args);
+      const { room } = this.#sink;
+      this.#sink.prepare?.();
+      const size = room.memory ? 0 : this.#sendUnencoded(kind, id, head, args);
+      isSent = size > 0;
+      if (isSent) return size;
+      encoder.message(room, head, args);
       // Such a cancel has no bit in shared memory. An attachment takes it to the port, where it is seen on arrival.
       if (kind === CANCEL && id >= CANCELLABLE_IDS) encoder.attach(0);
       isSent = this.#sink.send(kind, id, encoder);
@@ -92,6 +101,20 @@ export class Wire {
       const simpler = kind === THROW && value instanceof Error && this.#trySend(THROW, id, () => withoutObjects(value));
       if (simpler || this.#trySend(kind === RETURN ? UNSENDABLE : THROW, id, () => error)) return;
       this.post(UNSENDABLE, id);
+    }
+  }
+
+  /** Leaves a small, plain frame to the platform. Returns its size, or 0 if it is for the codec after all. */
+  #sendUnencoded(kind: number, id: number, head: unknown, args: unknown[] | undefined): number {
+    const attachedBytes = this.#weigh(head, args);
+    if (attachedBytes > this.encoder.maxBytes) return 0;
+    const attachments = args ? [head, args] : [head];
+    try {
+      this.#sink.send(kind, id, { memory: undefined, start: 0, at: 0, attachments, transfers: undefined, attachedBytes });
+      return attachedBytes;
+    } catch {
+      // The platform refuses a proxy, which the codec can read.
+      return 0;
     }
   }
 

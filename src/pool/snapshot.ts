@@ -1,4 +1,4 @@
-import { type Classes, Decoder, Encoder, NO_ROOM, transfer } from "../codec/index.ts";
+import { type Classes, createDecoder, type Decoder, createEncoder, type Encoder, NO_ROOM, transfer } from "../codec/index.ts";
 import { marks } from "../codec/transfer.ts";
 import { StrettoError } from "../core/errors.ts";
 import { crossesByReference } from "../link/references.ts";
@@ -63,8 +63,8 @@ export class Snapshots {
       this.#encoder.uint(this.#references.push(value) - 1);
       return true;
     };
-    this.#encoder = new Encoder({ classes, maxBytes, writeHandle });
-    this.#decoder = new Decoder({ classes, readHandle: () => this.#references[this.#decoder.uint()] });
+    this.#encoder = createEncoder({ classes, maxBytes, writeHandle });
+    this.#decoder = createDecoder({ classes, readHandle: () => this.#references[this.#decoder.uint()] });
   }
 
   take(args: unknown[]): Snapshot {

@@ -45,6 +45,7 @@ export class Blocker {
   begin(id: number): boolean {
     const { peer, transport } = this.#channel;
     this.mailbox.expect(id);
+    this.#channel.isBlocked = true;
     // A peer that has not accepted this end's block cannot see the flag in it.
     if (peer && !transport) Atomics.store(peer, GUEST_BLOCKED, 1);
     return !peerBlockedOn(this.#channel) && (!!peer || !Atomics.load(this.#own, GUEST_BLOCKED));
@@ -72,7 +73,8 @@ export class Blocker {
   end(): void {
     const { peer } = this.#channel;
     this.mailbox.finish();
-    this.attachments = undefined;
+    this.#channel.isBlocked = false;
+    this.attachments = this.#channel.replyAttachments = undefined;
     if (peer && Atomics.load(peer, GUEST_BLOCKED)) Atomics.store(peer, GUEST_BLOCKED, 0);
   }
 
@@ -83,7 +85,6 @@ export class Blocker {
       if (now() > until) return false;
     }
     this.attachments = channel.replyAttachments.values;
-    channel.replyAttachments = undefined;
     return true;
   }
 }

@@ -1,5 +1,6 @@
 import type { Room } from "../codec/index.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
+import { rootContext, runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
 import { after, threads } from "../core/platform.ts";
 import { ITEM, type PortMessage, RETURN, type ReplyAttachments, WEIGHT_BYTES } from "../protocol.ts";
@@ -35,6 +36,8 @@ export interface ChannelEvents {
 
 /** One step of the pump delivers up to this many bytes of results or items. They run none of the app's code. */
 const BATCH_BYTES = 16 * 1024;
+/** A peer may post as fast as this end reads, so one look at the port takes no more messages than this. */
+const MAX_PEEKED = 100_000;
 /** Without shared memory, a receipt that no frame has carried is posted once it is worth this many bytes, or this old. */
 const RECEIPT_BYTES = 1024 * 1024;
 const RECEIPT_DELAY = 250;
@@ -54,6 +57,8 @@ export class Channel implements Source {
   /** Set while so many frames are under way that a wake-up is hidden, and spinning would only take a core from others. */
   crowded = false;
   isAwake = false;
+  /** Whether this thread is in a blocking call on this link. */
+  isBlocked = false;
   /** The latest that have come, for the blocked caller to take. */
   replyAttachments: ReplyAttachments | undefined = undefined;
   /** Why the peer is gone. Its last frames may still be being delivered. */
@@ -90,7 +95,8 @@ export class Channel implements Source {
       heard: () => this.open(),
       message: (message, inTask) => {
         this.#receive(message);
-        this.#pump.wake(this, inTask ? "task" : "stack");
+        if (inTask && !this.peer && !this.isAwake) this.#deliverInTask();
+        else this.#pump.wake(this, inTask ? "task" : "stack");
       },
       gone: (error) => this.fail(error),
       ending: events.ending,
@@ -114,6 +120,11 @@ export class Channel implements Source {
     this.resume();
   }
 
+  /** A frame is about to be written. Waking a thread takes longer than that, so the two are done side by side. */
+  prepare(): void {
+    if (!this.isAwake && this.outbox.memory && this.spinner.isPaying) this.outbox.wakePeer();
+  }
+
   /** Sends a frame. Never blocks. If it throws, nothing was sent. */
   send(kind: number, id: number, payload: Payload): boolean {
     if (this.#isClosed) return false;
@@ -128,7 +139,7 @@ export class Channel implements Source {
 
   /** Takes in what waits on the port, for `preview` to see, and delivers nothing. For code that holds the thread. */
   peek(): void {
-    while (this.port.read());
+    for (let left = MAX_PEEKED; left > 0 && this.port.read(); left--);
     if (!this.transport && this.peer) this.#openIfJudged();
   }
 
@@ -209,7 +220,18 @@ export class Channel implements Source {
     this.inbox.unpark();
   }
 
-  readonly #wake = (): void => this.#pump.wake(this, "root task");
+  readonly #wake = (): void => this.#pump.wake(this, "own task");
+
+  /** Without shared memory, most frames come with a task of their own, and need no pump. */
+  #deliverInTask(): void {
+    const { inbox } = this;
+    if (inbox.open()) {
+      if (inbox.kind === RETURN) this.deliver();
+      else runInCopy(rootContext, this.deliver, this);
+    }
+    if (inbox.open()) this.resume();
+    else this.rest();
+  }
 
   /** Frames can overtake the greeting that would settle the transport, and the peer's handlers may hold its thread. */
   #openIfJudged(): void {
@@ -229,7 +251,7 @@ export class Channel implements Source {
 
   #receive(message: PortMessage): void {
     if (typeof message === "number") this.outbox.acknowledge(message);
-    else if (!Array.isArray(message)) this.replyAttachments = message;
+    else if (!Array.isArray(message)) this.replyAttachments = this.isBlocked ? message : undefined;
     // A frame that comes before its sender's greeting is an early one, and will be posted again.
     else if (this.#hasMet && this.inbox.add(message)) {
       this.outbox.acknowledge(message[4]);

@@ -121,6 +121,11 @@ export class Inbox implements OpenFrame {
     return wait.async;
   }
 
+  /** Whether spinning should stop: the peer has sent a frame that is not done, or there is no word to watch. */
+  hasNews(): boolean {
+    return !this.#block || Atomics.load(this.#block, SENT) !== this.taken;
+  }
+
   /** Tells the peer that this end needs no waking. */
   unpark(): void {
     if (this.#block) Atomics.store(this.#block, SLEEP, AWAKE);

@@ -85,6 +85,7 @@ export class Mailbox implements Room {
       if (!this.#waitWhile(EMPTY, PATIENCE)) return "broken";
     }
     const size = Atomics.load(block, MAIL);
+    if (size < EMPTY) return "broken";
     return size <= this.limit - MAILBOX_START ? "passed" : this.#gather(size);
   }
 
@@ -121,7 +122,7 @@ export class Mailbox implements Room {
       let polls = spins ? POLLS_PER_LOOK : 1;
       while (polls > 0 && Atomics.load(block, MAIL) === value) polls--;
       if (polls > 0) {
-        if (spins) spinner.arrived(time);
+        spinner.arrived(time);
         return true;
       }
       time = now();

@@ -22,7 +22,7 @@ export const FAILED = 4;
 /** 1 while the guest is blocked until its own block is accepted. Only the guest stores it. */
 export const GUEST_BLOCKED = 0x8001;
 
-/** The number of the owner's latest frame. Only the owner stores it, once that frame is in the ring or on the port. */
+/** The number of the owner's latest frame. Only the owner stores it, once it uses the ring and that frame is there or on the port. */
 export const SENT = 0x8020;
 
 /**

@@ -41,7 +41,7 @@ export class Outbox implements Room {
   /** At least the bytes of the posted frames that the peer has not taken. `queuedBytes` brings it up to date. */
   postedBytes = 0;
   readonly #poster: Poster;
-  readonly #block: Int32Array | undefined;
+  #block: Int32Array | undefined;
   #ring: Ring | undefined = undefined;
   #sent = 0;
   /** The count of ring bytes, as `ring.ts` explains it. */
@@ -58,6 +58,7 @@ export class Outbox implements Room {
   /** Starts to use the block's ring. Call it once the peer has accepted the block. */
   openRing(capacity: number = FIRST_RING_BYTES): void {
     this.#use(ringIn((this.#block as Int32Array).buffer, capacity));
+    Atomics.store(this.#block as Int32Array, SENT, this.#sent);
   }
 
   /** Sends a frame. Never waits. If it throws, the frame was not sent. */
@@ -81,7 +82,12 @@ export class Outbox implements Room {
     this.start += length;
     this.#written = (this.#written + length) | 0;
     Atomics.store(block, SENT, this.#sent);
-    if (Atomics.load(block, SLEEP) === AWAKE) return;
+    if (Atomics.load(block, SLEEP) !== AWAKE) this.wakePeer();
+  }
+
+  /** Wakes the peer if it sleeps. Call it only while there is a ring. */
+  wakePeer(): void {
+    const block = this.#block as Int32Array;
     const sleep = Atomics.exchange(block, SLEEP, AWAKE);
     if (sleep === ON_WORD) Atomics.notify(block, SLEEP);
     else if (sleep !== AWAKE) this.#poster.wakePeer();
@@ -101,7 +107,7 @@ export class Outbox implements Room {
 
   /** Lets go of the ring. */
   close(): void {
-    this.#ring = this.memory = undefined;
+    this.#block = this.#ring = this.memory = undefined;
     this.#receipt = this.#posted;
   }
 
@@ -177,8 +183,8 @@ export class Outbox implements Room {
     this.#sent = number;
     this.#posted = (this.#posted + weight) | 0;
     this.postedBytes += weight * WEIGHT_BYTES;
-    if (!this.#block) return;
-    Atomics.store(this.#block, SENT, number);
-    this.acknowledge(Atomics.load(this.#block, PORT_READ));
+    if (!this.#ring) return;
+    Atomics.store(this.#block as Int32Array, SENT, number);
+    this.acknowledge(Atomics.load(this.#block as Int32Array, PORT_READ));
   }
 }

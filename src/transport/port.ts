@@ -158,7 +158,12 @@ export class Port {
   /** In Node, handles a message that waits on the port, with no event loop. Returns whether there was one. */
   read(): boolean {
     for (const port of this.#ports) {
-      const next = threads?.receiveMessageOnPort(port as never);
+      let next: { message: unknown } | undefined;
+      try {
+        next = threads?.receiveMessageOnPort(port as never);
+      } catch {
+        this.#unreadable();
+      }
       if (!next) continue;
       this.#receive(next.message, port, false);
       return true;
@@ -186,6 +191,7 @@ export class Port {
     this.post({ version: VERSION, step: GOODBYE });
     this.#isClosed = true;
     this.#early = [];
+    this.#block = undefined;
     for (const port of this.#ports.splice(0)) port.close();
   }
 

@@ -1,7 +1,6 @@
 import { createCheckpoint } from "../core/checkpoint.ts";
-import { rootContext } from "../core/context.ts";
+import { rootContext, runInCopy } from "../core/context.ts";
 import { now, soon, threads } from "../core/platform.ts";
-import { Queue } from "../core/queue.ts";
 import { createTurn } from "../core/turn.ts";
 import { POLLS_PER_LOOK, type Spinner } from "./spinner.ts";
 
@@ -10,126 +9,119 @@ export interface Source {
   /** Whether the pump is looking after it. Only the pump writes this. */
   isAwake: boolean;
   readonly spinner: Spinner;
-  /** Whether there is a frame to deliver. As cheap as can be. */
+  readonly inbox: { hasNews(): boolean };
+  /** Whether there is a frame to deliver. */
   poll(): boolean;
   /** Delivers the frame that `poll` has found. */
   deliver(): void;
   /** Whether a frame is expected, and can turn up without the event loop. */
   isWorthSpinning(): boolean;
-  /** Arranges for `Pump.wake` to be called when there is a frame. Returns false if there already is one. */
+  /** Arranges for the pump to be woken when there is a frame. Returns false if there already is one. */
   park(): boolean;
   /** Withdraws that arrangement. */
   unpark(): void;
 }
 
+/**
+ * Delivers the frames of all links on a thread, in steps. Each step starts when no microtask is left, as a `message`
+ * event would, and delivers one frame, or else spins briefly and then parks the links. One pump serves them all, so
+ * that a spin for one link never keeps another waiting.
+ *
+ * Each step has a context of its own that descends from the root's, so a handler sees no request's store.
+ */
+export interface Pump {
+  /**
+   * Has the pump look at a source. `place` says where the caller is: on the stack of other code, at the start of a task,
+   * or at the start of a task that a step has arranged. A task's first step is taken at once.
+   */
+  wake(source: Source, place: "stack" | "task" | "own task"): void;
+  /** Runs a function as a step of its own, before any further frame. */
+  defer(work: () => void): void;
+}
+
 /** The event loop gets a turn after this long (ms), or after this many looks at a clock that is frozen. */
 const SLICE = 2;
-const MAX_LOOKS = 20_000;
+const MAX_LOOKS = 5000;
 /** Node delivers port messages back to back. Only a pause of this many ms between two shows that timers had a turn. */
 const PAUSE = 0.1;
 
 /**
- * Delivers the frames of all links on a thread, in steps. Each step starts when no microtask is left, as a `message`
- * event would, and delivers one frame, or else spins briefly and then parks the links. One pump serves them all, so
- * that a spin for one link never keeps another waiting. Steps run in the root context.
+ * Polls for a moment, or until a source has news. This loop turns hot at once, so it stands alone. An engine that had to
+ * optimise more with it would take a core from the two threads, just as they get going.
  */
-export class Pump {
-  readonly #awake: Source[] = [];
-  readonly #deferred = new Queue<() => void>();
-  readonly #checkpoint = createCheckpoint(() => this.#step());
-  readonly #turn = createTurn(() => this.#step());
+function spinOn(sources: Source[]): void {
+  const { length } = sources;
+  for (let polls = length && POLLS_PER_LOOK; polls > 0 && !sources[polls % length].inbox.hasNews(); polls--);
+}
+
+function createPump(): Pump {
+  const awake: Source[] = [];
+  const deferred: Array<() => void> = [];
+  const checkpoint = createCheckpoint(step);
+  const turn = createTurn(step);
   /** While this is true, a step is under way or sure to come. */
-  #isActive = false;
+  let isActive = false;
   /** The awake source that was polled last. They take turns. */
-  #cursor = 0;
-  /** What the next step does about the slice: nothing, start one if there was a pause, or start one. */
-  #slice: "running" | "paused" | "over" = "over";
-  #sliceEnd = 0;
-  #lastLook = 0;
-  #looks = 0;
+  let cursor = 0;
+  /** When the event loop is due its turn, or 0 if the next step starts a slice. */
+  let sliceEnd = 0;
+  /** When the pump stopped, or 0 if it has not since the last step. */
+  let stoppedAt = 0;
+  let looks = 0;
 
-  /**
-   * Has the pump look at a source. `place` says where the caller is: on the stack of other code, at the start of a task,
-   * or at the start of a task whose context is the root's. A task's first step is taken at once.
-   */
-  wake(source: Source, place: "stack" | "task" | "root task"): void {
-    if (!source.isAwake) {
-      source.isAwake = true;
-      this.#awake.push(source);
-      source.unpark();
+  function step(): void {
+    const time = now();
+    if (sliceEnd === 0 || (stoppedAt !== 0 && (!threads || time - stoppedAt > PAUSE))) {
+      sliceEnd = time + SLICE;
+      looks = 0;
     }
-    if (this.#isActive) return;
-    this.#isActive = true;
-    if (place === "stack") this.#requestFromAnyContext();
-    else if (place === "task" && rootContext) rootContext.runInAsyncScope(this.#step, this);
-    else this.#step();
-  }
-
-  /** Runs a function as a step of its own, before any further frame. */
-  defer(work: () => void): void {
-    this.#deferred.add(work);
-    if (this.#isActive) return;
-    this.#isActive = true;
-    this.#requestFromAnyContext();
-  }
-
-  #requestFromAnyContext(): void {
-    if (rootContext) rootContext.runInAsyncScope(this.#checkpoint.request);
-    else this.#checkpoint.request();
-  }
-
-  #step(): void {
-    const awake = this.#awake;
-    let time = now();
-    if (this.#slice !== "running") {
-      if (this.#slice === "over" || !threads || time - this.#lastLook > PAUSE) {
-        this.#sliceEnd = time + SLICE;
-        this.#looks = 0;
+    stoppedAt = 0;
+    const isOver = time > sliceEnd || ++looks > MAX_LOOKS;
+    const source = isOver || deferred.length > 0 ? undefined : (nextReady() ?? waitForFrame(time));
+    if (source || (deferred.length > 0 && !isOver)) {
+      // Asked for first, so that the next step cannot inherit a store that this one's handler enters.
+      const { isNear } = checkpoint;
+      if (isNear) checkpoint.request();
+      try {
+        if (source) source.deliver();
+        else deferred.shift()?.();
+      } finally {
+        if (!isNear) soon(stepUnlessIdle);
       }
-      this.#slice = "running";
-    }
-
-    for (let polls = 1; time <= this.#sliceEnd && ++this.#looks < MAX_LOOKS; polls = POLLS_PER_LOOK) {
-      if (this.#deferred.size > 0) {
-        this.#run(undefined);
-        return;
-      }
-      for (let left = polls * awake.length; left > 0; left--) {
-        this.#cursor = this.#cursor + 1 < awake.length ? this.#cursor + 1 : 0;
-        const source = awake[this.#cursor];
-        if (!source.poll()) continue;
-        // The clock is worth another look only after a spin that was long enough to have lost its core.
-        if (source.spinner.until !== 0) source.spinner.arrived(time - this.#lastLook > 0.01 ? now() : time);
-        this.#run(source);
-        return;
-      }
-      if (polls === 1) this.#lastLook = time;
-      else time = now();
-      if (this.#parkIdle(time)) return;
-    }
-    this.#slice = "over";
-    this.#turn();
-  }
-
-  /** Delivers a source's frame, or else does the first deferred work. */
-  #run(source: Source | undefined): void {
-    try {
-      if (source) source.deliver();
-      else this.#deferred.take()();
-    } finally {
-      if (this.#checkpoint.isNear) this.#checkpoint.request();
-      else soon(this.#stepUnlessIdle);
+    } else if (isActive) {
+      sliceEnd = 0;
+      turn();
     }
   }
 
   /** A step would cost a task, which a link that only has to park does not need. */
-  readonly #stepUnlessIdle = (): void => {
-    if (!this.#parkIdle(now())) this.#checkpoint.request();
-  };
+  function stepUnlessIdle(): void {
+    if (!parkIdle(now())) checkpoint.request();
+  }
+
+  function nextReady(): Source | undefined {
+    for (let left = awake.length; left > 0; left--) {
+      if (++cursor >= awake.length) cursor = 0;
+      if (awake[cursor].poll()) return awake[cursor];
+    }
+    return undefined;
+  }
+
+  /** Spins until a source has a frame. Gives nothing once all are parked, there is other work, or the slice is over. */
+  function waitForFrame(time: number): Source | undefined {
+    for (let isFirstLook = true; !parkIdle(time); isFirstLook = false) {
+      spinOn(awake);
+      const source = nextReady();
+      // The clock is worth another look only after a spin that was long enough to have lost its core.
+      if (!source || !isFirstLook) time = now();
+      source?.spinner.arrived(time);
+      if (source || deferred.length > 0 || time > sliceEnd || ++looks > MAX_LOOKS) return source;
+    }
+    return undefined;
+  }
 
   /** Parks the sources that have no frame and are not to be spun for. Returns whether the pump has stopped. */
-  #parkIdle(time: number): boolean {
-    const awake = this.#awake;
+  function parkIdle(time: number): boolean {
     for (let i = awake.length - 1; i >= 0; i--) {
       const source = awake[i];
       if (source.isWorthSpinning() && source.spinner.goesOn(time)) continue;
@@ -140,18 +132,41 @@ export class Pump {
         awake.pop();
       } else source.unpark();
     }
-    if (awake.length + this.#deferred.size > 0) return false;
-    this.#isActive = false;
-    this.#slice = "paused";
-    this.#lastLook = time;
+    if (awake.length + deferred.length > 0) return false;
+    isActive = false;
+    stoppedAt = time;
     return true;
   }
+
+  function start(place: Parameters<Pump["wake"]>[1]): void {
+    if (isActive) return;
+    isActive = true;
+    if (place === "own task") step();
+    else if (place === "task") runInCopy(rootContext, step, undefined);
+    else if (rootContext) rootContext.runInAsyncScope(checkpoint.request);
+    else checkpoint.request();
+  }
+
+  return {
+    wake(source, place) {
+      if (!source.isAwake) {
+        source.isAwake = true;
+        awake.push(source);
+        source.unpark();
+      }
+      start(place);
+    },
+    defer(work) {
+      deferred.push(work);
+      start("stack");
+    },
+  };
 }
 
 let pump: Pump | undefined;
 
 /** This thread's pump. */
 export function threadPump(): Pump {
-  pump ??= new Pump();
+  pump ??= createPump();
   return pump;
 }

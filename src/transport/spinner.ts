@@ -7,13 +7,13 @@ export type WaitMode = "auto" | "park" | "spin";
 const WINDOW = 0.25;
 const LONG_WINDOW = 50;
 /** Looks at the clock in a millisecond, at most: the limit where the clock is frozen. */
-const LOOKS_PER_MS = 8000;
+const LOOKS_PER_MS = 200;
 /** This many misses in a row say nothing: the first wait after a pause and the last wait of a burst always miss. */
 const FREE_MISSES = 2;
 const MAX_SKIPPED_WAITS = 64;
 
 /** How many times to poll between two looks at the clock. */
-export const POLLS_PER_LOOK = 32;
+export const POLLS_PER_LOOK = 4096;
 
 /**
  * Decides whether and for how long to poll before sleeping. Each miss in a row, past the free ones, makes it skip twice
@@ -32,6 +32,11 @@ export class Spinner {
 
   constructor(mode: WaitMode) {
     this.#mode = mode;
+  }
+
+  /** Whether the next wait will spin, as far as is known. If so, this machine has a core to spare. */
+  get isPaying(): boolean {
+    return this.#window > 0 && this.#waitsToSkip === 0;
   }
 
   /** Returns true, and counts the wait as skipped, if the next wait is to go without a spin. */
@@ -58,6 +63,7 @@ export class Spinner {
 
   /** Ends a spin, because something arrived. If that is late, this thread had lost its core, and spun for nothing. */
   arrived(time: number): void {
+    if (this.until === 0) return;
     if (time > this.until) this.#miss();
     else this.until = this.#misses = 0;
   }

@@ -1,0 +1,96 @@
+import { StrettoError } from "../core/errors.ts";
+import { define, errorClasses, makeView } from "./builtins.ts";
+import type { ClassEntry } from "./classes.ts";
+import * as Tag from "./tags.ts";
+import type { Reader } from "./types.ts";
+
+/** Reads what `writeInstance` wrote after a tag. */
+export function readInstance(reader: Reader, tag: number): unknown {
+  const { keep, keepResult } = reader;
+  const { uint, value, attachment } = reader.decoder;
+  switch (tag) {
+    case Tag.ATTACHED:
+      return keep(attachment());
+    case Tag.MAP: {
+      const map = keep(new Map());
+      for (let left = uint(); left > 0; left -= 2) map.set(value(), value());
+      return map;
+    }
+    case Tag.SET: {
+      const set = keep(new Set());
+      for (let left = uint(); left > 0; left--) set.add(value());
+      return set;
+    }
+    case Tag.DATE:
+      return keep(new Date(value() as number));
+    case Tag.REGEXP:
+      return keep(new RegExp(value() as string, value() as string));
+    case Tag.BOXED:
+      return keep(Object(value()));
+    case Tag.ERROR:
+      return readError(reader);
+    case Tag.BUFFER:
+      return keep(readBuffer(reader));
+    case Tag.VIEW:
+      return keepResult(() => {
+        const index = uint();
+        const offset = uint();
+        const size = uint();
+        // A copy is no object of the message's, and nothing else refers to it.
+        const kind = uint();
+        const buffer = kind === Tag.BUFFER ? readBuffer(reader) : kind === Tag.ATTACHED ? attachment() : value();
+        return makeView(index, buffer as ArrayBuffer, offset, size);
+      });
+    case Tag.INSTANCE: {
+      const entry = readClass(reader, false);
+      const instance = reader.fields(value() as object);
+      return entry ? Object.setPrototypeOf(instance, entry[1]) : instance;
+    }
+    default:
+      return keepResult(() => readCustom(reader));
+  }
+}
+
+function readBuffer({ decoder, block }: Reader): ArrayBuffer {
+  const maximum = decoder.uint();
+  const size = decoder.uint();
+  const buffer = new ArrayBuffer(size, maximum ? { maxByteLength: maximum - 1 } : undefined);
+  new Uint8Array(buffer).set(block(size));
+  return buffer;
+}
+
+function readError({ decoder, keep, items }: Reader): Error {
+  const { prototype } = errorClasses[decoder.uint()];
+  const args = items() as string[];
+  const error = keep(args.length > 0 ? new DOMException(...args) : Object.setPrototypeOf(new Error(), prototype));
+  const properties = items();
+  while (properties.length > 0) {
+    const [enumerable, key, value] = properties.splice(0, 3) as [boolean | undefined, string, unknown];
+    // What the original inherited needs a property only where this one inherits otherwise.
+    if (enumerable !== undefined || error[key] !== value) define(error, key, value, enumerable === true);
+  }
+  return error;
+}
+
+function readClass({ decoder, classes }: Reader, isCustom: boolean): ClassEntry | undefined {
+  const name = decoder.value();
+  const entry = classes.get(name);
+  if (entry && !entry[2] !== isCustom) return entry;
+  decoder.failure ??= [
+    new StrettoError("NOT_CLONEABLE", `Cannot receive a ${name}. List it in classes the same way at both ends.`),
+  ];
+  return undefined;
+}
+
+function readCustom(reader: Reader): unknown {
+  const { decoder } = reader;
+  const custom = readClass(reader, true)?.[2];
+  const data = decoder.value();
+  try {
+    // After a failure the data may be incomplete, and the message is lost anyway.
+    if (!decoder.failure) return custom?.decode(data);
+  } catch (error) {
+    decoder.failure = [error];
+  }
+  return undefined;
+}
