@@ -1,23 +1,20 @@
 import { Encoder as CborEncoder } from "cbor-x";
 import { Packr } from "msgpackr";
-import { Decoder, Encoder } from "../../src/codec/index.ts";
+import { Decoder, Encoder, NO_ROOM } from "../../src/codec/index.ts";
 import { type Contender, echoWorkload, measure } from "../../src/lab/measure/index.ts";
 import { budget, type Suite } from "../suite.ts";
 import { toFindings } from "../timings.ts";
 
 function strettoCodec(): Contender<unknown> {
-  const encoder = new Encoder({ maxBytes: 2 ** 30, writeHandle: () => false });
+  // Inline: nothing may go round the codec as an attachment.
+  const encoder = new Encoder({ maxBytes: 2 ** 30, inline: true, writeHandle: () => false });
   const decoder = new Decoder({ readHandle: () => undefined });
   return {
     name: "Stretto",
     run(value) {
-      // Inline: nothing may go round the codec as an attachment.
-      encoder.begin(true);
-      encoder.value(value);
-      encoder.end();
-      decoder.begin(encoder.bytes, 0, encoder.length, undefined);
-      const copy = decoder.value();
-      decoder.end();
+      encoder.message(NO_ROOM, value);
+      const copy = decoder.message(encoder.memory, encoder.start, undefined, false);
+      encoder.clear();
       return copy;
     },
   };

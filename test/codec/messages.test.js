@@ -1,28 +1,42 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { MAX_DEPTH, transfer } from "../../dist/codec/index.js";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { Decoder, Encoder, MAX_DEPTH, NO_ROOM, transfer } from "../../dist/codec/index.js";
 import { pair } from "./pair.js";
 
-test("headers, lists and attachments are read as they were written", () => {
-  const { encoder, decoder } = pair();
-  const uints = [0, 127, 128, 2 ** 31, 2 ** 32 + 1, 2 ** 53 - 1];
+test("a head and its list are read as they were written, and share their objects", () => {
+  const { encode, decode, decoder } = pair();
   const shared = { text: "shared" };
-  encoder.begin(false);
-  encoder.byte(255);
-  encoder.values([1, shared, "two", shared]);
-  for (const n of uints) encoder.uint(n);
-  encoder.float(-0.5);
-  encoder.attach("beside");
-  encoder.end();
-  decoder.begin(encoder.bytes, 0, encoder.length, encoder.attachments);
-  assert.equal(decoder.byte(), 255);
-  const list = decoder.values();
-  assert.deepEqual(list, [1, shared, "two", shared]);
-  assert.equal(list[1], list[3]);
-  for (const n of uints) assert.equal(decoder.uint(), n);
-  assert.deepEqual([decoder.float(), decoder.attachment()], [-0.5, "beside"]);
-  decoder.end();
+  const head = decode(encode(shared, { list: [1, shared, "two", -0.5, shared] }));
+  assert.deepEqual([head, decoder.list], [shared, [1, shared, "two", -0.5, shared]]);
+  assert.ok(decoder.list[1] === head && decoder.list[4] === head);
+  assert.deepEqual([decode(encode("no arguments", { list: [] })), decoder.list], ["no arguments", []]);
+});
+
+test("a message with no memory has its head and list as attachments", () => {
+  const { decoder } = pair();
+  assert.deepEqual([decoder.message(undefined, 0, ["head", [1, 2]], true), decoder.list], ["head", [1, 2]]);
+});
+
+test("the bytes, uints and attachments of a handle are read as they were written", () => {
+  const uints = [0, 127, 128, 2 ** 31, 2 ** 32 + 1, 2 ** 53 - 1];
+  const encoder = new Encoder({
+    maxBytes: 1000,
+    writeHandle() {
+      encoder.byte(255);
+      for (const n of uints) encoder.uint(n);
+      encoder.attach("beside");
+      return true;
+    },
+  });
+  const decoder = new Decoder({
+    readHandle: () => [decoder.byte(), uints.map(() => decoder.uint()), decoder.attachment()],
+  });
+  encoder.message(NO_ROOM, ["before", () => {}, "after"]);
+  const got = decoder.message(encoder.memory, encoder.start, encoder.attachments, false);
+  assert.deepEqual(got, ["before", [255, uints, "beside"], "after"]);
 });
 
 test("the link is asked once about each function, shared buffer and unknown instance", () => {
@@ -39,13 +53,14 @@ test("the link is asked once about each function, shared buffer and unknown inst
 for (const inline of [false, true]) {
   test(`a nested transfer detaches, and views keep their place (inline: ${inline})`, () => {
     const { buffer } = Uint8Array.of(1, 2, 3, 4);
-    const { send, encoder } = pair({ inline });
+    const { encode, decode } = pair({ inline });
     const views = [new Uint8Array(buffer, 1, 2), new DataView(buffer, 3)];
-    const [first, second] = send({ nested: transfer(views, [buffer, buffer]) }).nested;
+    const message = encode({ nested: transfer(views, [buffer, buffer]) });
+    const [first, second] = decode(message).nested;
     assert.equal(buffer.byteLength, 0);
     assert.deepEqual([first.byteOffset, ...first, second.getUint8(0)], [1, 2, 3, 4]);
     assert.equal(first.buffer, second.buffer);
-    assert.equal(encoder.attachments.length, inline ? 0 : 1);
+    assert.equal(message.attachments?.length, inline ? undefined : 1);
   });
 }
 
@@ -57,10 +72,11 @@ test("a mark is used up by one message", () => {
 });
 
 test("a pooled Buffer is copied, and one with its own memory is moved", () => {
-  const { send, encoder } = pair();
+  const { send, encode, decode } = pair();
   const [pooled, own] = [Buffer.from("pooled"), Buffer.alloc(3, "a")];
-  assert.equal(send(transfer(pooled, [pooled.buffer])).toString(), "pooled");
-  assert.deepEqual([pooled.toString(), encoder.transfers], ["pooled", []]);
+  const message = encode(transfer(pooled, [pooled.buffer]));
+  assert.equal(decode(message).toString(), "pooled");
+  assert.deepEqual([pooled.toString(), message.transfers], ["pooled", undefined]);
   assert.equal(send(transfer(own, [own.buffer])).toString(), "aaa");
   assert.equal(own.length, 0);
 });
@@ -84,6 +100,14 @@ test("maxBytes counts bytes and bulk attachments, but not transfers", () => {
   assert.throws(() => pair({ maxBytes: 10 }).send("a".repeat(20)), { code: "TOO_LARGE" });
   const buffer = new ArrayBuffer(2e5);
   assert.equal(send(transfer(buffer, [buffer])).byteLength, 2e5);
+});
+
+test("attached bytes count what is copied and what is moved, each once", () => {
+  const { encode } = pair();
+  const moved = new ArrayBuffer(1000);
+  const message = encode(["a".repeat(1e5), new Uint8Array(2e5), transfer(moved, [moved, moved])]);
+  assert.equal(message.attachedBytes, 301_000);
+  assert.equal(encode(1).attachedBytes, 0);
 });
 
 test("depth is limited, and a stack overflow counts as too deep", () => {
@@ -125,15 +149,30 @@ test("keys are sent once, even amid keys that never repeat and after the cache h
   assert.equal([size(), size(), size()][2], 3);
 });
 
-test("an idle encoder lets go of large scratch memory and of attachments", async () => {
-  const { send, encoder } = pair();
-  const sent = [new Array(1e5).fill(0.5), "a".repeat(1e5)];
+test("an idle encoder and decoder let go of large scratch memory, values and attachments", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const { encoder, decoder } = pair();
+  const sendAndWatch = () => {
+    const sent = [new Array(1e5).fill(0.5), "a".repeat(1e5)];
+    encoder.message(NO_ROOM, sent);
+    const { memory, start, attachments } = encoder;
+    const got = decoder.message(memory, start, attachments, false);
+    encoder.clear();
+    assert.deepEqual(got, sent);
+    assert.ok(memory.bytes.length > 8e5);
+    return Object.entries({ scratch: memory.bytes.buffer, sent, got, attachments }).map(([name, value]) => [
+      name,
+      new WeakRef(value),
+    ]);
+  };
   for (let i = 0; i < 2; i++) {
-    assert.deepEqual(send(sent), sent);
-    assert.ok(encoder.bytes.length > 8e5);
+    const watched = sendAndWatch();
     await nextTurn();
-    assert.ok(encoder.bytes.length <= 65536);
-    assert.equal(encoder.words.buffer, encoder.bytes.buffer);
-    assert.deepEqual(encoder.attachments, []);
+    collect();
+    assert.deepEqual(
+      watched.filter(([, ref]) => ref.deref()).map(([name]) => name),
+      [],
+    );
   }
 });

@@ -1,4 +1,4 @@
-import { Decoder, Encoder } from "../../dist/codec/index.js";
+import { Decoder, Encoder, memoryOf, NO_ROOM } from "../../dist/codec/index.js";
 
 /** An encoder and its decoder, joined as a link would join them. What `isHandle` accepts crosses by reference. */
 export function pair({ inline = false, maxBytes = 2 ** 28, classes, theirClasses = classes, isHandle } = {}) {
@@ -7,6 +7,7 @@ export function pair({ inline = false, maxBytes = 2 ** 28, classes, theirClasses
   const encoder = new Encoder({
     classes,
     maxBytes,
+    inline,
     writeHandle(value) {
       asked.push(value);
       if (!isHandle?.(value)) return false;
@@ -16,27 +17,28 @@ export function pair({ inline = false, maxBytes = 2 ** 28, classes, theirClasses
   });
   const decoder = new Decoder({ classes: theirClasses, readHandle: () => handles[decoder.uint()] });
 
-  function encode(value) {
-    encoder.begin(inline);
+  /** Gives the message as the other thread would get it. `isInRoom` says whether it stayed where it began. */
+  function encode(value, { room = NO_ROOM, list } = {}) {
     try {
-      encoder.value(value);
-      encoder.end();
-      const attachments = structuredClone(encoder.attachments, { transfer: encoder.transfers });
-      return { bytes: encoder.bytes.slice(0, encoder.length), attachments };
+      encoder.message(room, value, list);
+      const { memory, start, at, transfers, attachedBytes } = encoder;
+      const attachments = structuredClone(encoder.attachments, { transfer: transfers });
+      encoder.clear();
+      const isInRoom = memory === room.memory;
+      return { bytes: memory.bytes.slice(start, at), attachments, transfers, attachedBytes, isInRoom, hasList: !!list };
     } catch (error) {
       encoder.rollback();
       throw error;
     }
   }
 
-  function decode({ bytes, attachments }) {
-    // At an offset, and overwritten afterwards, as in a link's buffer.
-    const padded = new Uint8Array(bytes.length + 4);
-    padded.set(bytes, 4);
-    decoder.begin(padded, 4, padded.length, attachments);
-    const value = decoder.value();
-    decoder.end();
-    padded.fill(0xff);
+  function decode({ bytes, attachments, hasList }) {
+    // At an offset, and overwritten afterwards, as in a ring.
+    const memory = memoryOf(new ArrayBuffer(bytes.length + 8));
+    memory.bytes.set(bytes, 8);
+    const value = decoder.message(memory, 8, attachments, hasList);
+    memory.bytes.fill(0xff);
+    if (decoder.failure) throw decoder.takeFailure();
     return value;
   }
 

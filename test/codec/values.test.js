@@ -88,10 +88,11 @@ for (const inline of [false, true]) {
   describe(`as structuredClone (inline: ${inline})`, () => {
     for (const [name, make] of Object.entries(examples)) {
       test(name, () => {
-        const { send, encoder } = pair({ inline });
+        const { encode, decode } = pair({ inline });
         for (let i = 0; i < 3; i++) {
-          assert.equal(fingerprint(send(make())), fingerprint(structuredClone(make())));
-          if (inline) assert.deepEqual(encoder.attachments, []);
+          const message = encode(make());
+          assert.equal(fingerprint(decode(message)), fingerprint(structuredClone(make())));
+          if (inline) assert.equal(message.attachments, undefined);
         }
       });
     }
