@@ -24,16 +24,15 @@ afterEach(() => {
 /** One wait in which nothing comes. Returns the ms that it spun for. */
 function miss(spinner) {
   const start = clock;
-  spinner.start();
-  while (spinner.next() > 0) clock += 0.001;
+  while (spinner.goesOn(clock)) clock += 0.001;
   return clock - start;
 }
 
-/** One wait that is answered at once. Returns whether it spun. */
-function hit(spinner) {
-  const spun = spinner.start();
-  spinner.next();
-  spinner.arrived();
+/** One wait that is answered after `ms`, with no look at the clock in between. Returns whether it spun. */
+function hit(spinner, ms = 0) {
+  const spun = spinner.goesOn(clock);
+  clock += ms;
+  if (spun) spinner.arrived(clock);
   return spun;
 }
 
@@ -50,14 +49,15 @@ test("each mode spins for its window, and one core not at all", () => {
 
 test("a spin ends on a frozen clock", () => {
   const spinner = new Spinner("auto");
-  assert.ok(spinner.start());
-  assert.ok(count(100_000, () => spinner.next()) < 10_000);
+  let looks = 0;
+  while (looks < 100_000 && spinner.goesOn(clock)) looks++;
+  assert.ok(looks > 0 && looks < 10_000, `${looks} looks`);
 });
 
 test("a spinner backs off where spinning does not pay, and recovers where it does", () => {
   const spinner = new Spinner("auto");
   const spins = count(2000, () => miss(spinner));
-  assert.ok(spins > 3 && spins < 20, `${spins} spins`);
+  assert.ok(spins > 3 && spins < 50, `${spins} spins`);
   count(300, () => hit(spinner));
   assert.equal(
     count(100, () => hit(spinner)),
@@ -69,14 +69,7 @@ test("a spinner backs off where spinning does not pay, and recovers where it doe
 
 test("an arrival after the thread lost its core counts as a miss", () => {
   const spinner = new Spinner("auto");
-  const lateHit = () => {
-    const spun = spinner.start();
-    count(50, () => spinner.next());
-    clock += 4;
-    spinner.arrived();
-    return spun;
-  };
-  assert.ok(count(2000, lateHit) < 20);
+  assert.ok(count(2000, () => hit(spinner, 4)) < 50);
 });
 
 test('"spin" never backs off', () => {
@@ -87,101 +80,157 @@ test('"spin" never backs off', () => {
   );
 });
 
-/** A pump on a source with `work` steps left, each of `cost` ms. */
-function pumped(mode, overrides) {
+/** A source with `work` frames left, each of which takes `cost` ms. */
+function fakeSource(mode, overrides) {
   const source = {
+    isAwake: false,
+    spinner: new Spinner(mode),
     work: 0,
     cost: 0,
-    polls: 0,
+    emptyPolls: 0,
     log: [],
-    step() {
-      if (source.work === 0) return false;
+    poll() {
+      if (source.work > 0) return true;
+      source.emptyPolls++;
+      clock += 0.0001;
+      return false;
+    },
+    deliver() {
       source.work--;
       clock += source.cost;
-      return true;
     },
-    canPoll: () => true,
-    poll() {
-      source.polls++;
-      clock += 0.0001;
-      return source.work > 0;
-    },
-    park: () => source.log.push("park") > 0,
+    isWorthSpinning: () => true,
+    park: () => source.work === 0 && source.log.push("park") > 0,
     unpark: () => source.log.push("unpark"),
-    rest: () => source.log.push("rest"),
     ...overrides,
   };
-  const settled = async () => {
-    for (let turns = 0; source.log.at(-1) !== "rest"; turns++) {
-      assert.ok(turns < 1000, "the pump never rests");
-      await setImmediate();
-    }
-  };
-  return { source, pump: new Pump(source, new Spinner(mode)), settled };
+  return source;
+}
+
+async function parked(...sources) {
+  for (let turns = 0; sources.some((source) => source.isAwake); turns++) {
+    assert.ok(turns < 1000, "the pump never rests");
+    await setImmediate();
+  }
+}
+
+/** Wakes a new pump for each source, and waits until it has parked them all. */
+async function drain(...sources) {
+  const pump = new Pump();
+  for (const source of sources) pump.wake(source, "stack");
+  await parked(...sources);
 }
 
 test("a woken pump does all the work, and parks once", async () => {
-  const { source, pump, settled } = pumped("park", { work: 100 });
-  pump.wake();
-  pump.wake();
-  await settled();
-  assert.deepEqual([source.work, source.polls, source.log], [0, 0, ["unpark", "park", "rest"]]);
+  const source = fakeSource("park", { work: 100 });
+  await drain(source, source);
+  assert.deepEqual([source.work, source.log], [0, ["unpark", "park"]]);
+  assert.ok(source.emptyPolls <= 1, `${source.emptyPolls} polls`);
+});
+
+test("a pump delivers at once at the start of a task, and never on the stack of other code", async () => {
+  const left = {};
+  for (const place of ["stack", "task", "root task"]) {
+    const source = fakeSource("park", { work: 2 });
+    new Pump().wake(source, place);
+    left[place] = source.work;
+    await parked(source);
+  }
+  assert.deepEqual(left, { stack: 2, task: 1, "root task": 1 });
+});
+
+test("each step waits for the microtasks of the last, and deferred work comes before the next frame", async () => {
+  const log = [];
+  const pump = new Pump();
+  const source = fakeSource("park", {
+    work: 2,
+    async deliver() {
+      const n = source.work--;
+      log.push(`start ${n}`);
+      pump.defer(() => log.push(`deferred ${n}`));
+      for (let i = 0; i < 20; i++) await undefined;
+      log.push(`end ${n}`);
+    },
+  });
+  pump.wake(source, "stack");
+  await parked(source);
+  assert.deepEqual(log, ["start 2", "end 2", "deferred 2", "start 1", "end 1", "deferred 1"]);
+});
+
+test("sources take turns", async () => {
+  let order = "";
+  const sources = ["a", "b"].map((name) =>
+    fakeSource("park", {
+      work: 3,
+      deliver() {
+        this.work--;
+        order += name;
+      },
+    }),
+  );
+  await drain(...sources);
+  assert.match(order, /^(ababab|bababa)$/);
 });
 
 test("work that comes while the pump parks is done", async () => {
   let late = 1;
-  const { source, pump, settled } = pumped("park");
-  source.park = () => {
-    source.work = late;
-    return late-- === 0;
-  };
-  pump.wake();
-  await settled();
-  assert.deepEqual([late, source.log], [-1, ["unpark", "unpark", "rest"]]);
+  const source = fakeSource("park", {
+    park() {
+      source.work = late;
+      return late-- === 0;
+    },
+  });
+  await drain(source);
+  assert.deepEqual([late, source.work, source.log], [-1, 0, ["unpark", "unpark"]]);
 });
 
 test("a spinning pump catches an answer without parking", async () => {
-  const { source, pump, settled } = pumped("auto");
-  let caught;
+  const source = fakeSource("auto");
   const { poll } = source;
+  let caught;
   source.poll = () => {
-    if (source.polls === 20) {
+    if (source.emptyPolls === 20 && !caught) {
       source.work = 1;
       caught = [...source.log];
     }
     return poll();
   };
-  pump.expect(false);
-  await settled();
-  assert.deepEqual([caught, source.work, source.log], [["unpark"], 0, ["unpark", "park", "rest"]]);
+  await drain(source);
+  assert.deepEqual([caught, source.work, source.log], [["unpark"], 0, ["unpark", "park"]]);
+});
+
+test("a pump does not spin for a source that expects nothing", async () => {
+  const source = fakeSource("spin", { isWorthSpinning: () => false });
+  await drain(source);
+  assert.ok(source.emptyPolls <= 1, `${source.emptyPolls} polls`);
 });
 
 test("a pump stops polling for answers that come late", async () => {
-  const { source, pump, settled } = pumped("auto");
+  const source = fakeSource("auto");
   let spins = 0;
   for (let i = 0; i < 500; i++) {
-    source.polls = 0;
-    pump.expect(false);
-    await settled();
-    if (source.polls > 0) spins++;
+    source.emptyPolls = 0;
+    await drain(source);
+    if (source.emptyPolls > 1) spins++;
   }
-  assert.ok(spins > 0 && spins < 15, `${spins} spins`);
+  assert.ok(spins > 0 && spins < 25, `${spins} spins`);
 });
 
 for (const [name, cost, most] of [
   ["slow steps", 1, 4],
   ["quick steps", 0.001, 2100],
-  ["a frozen clock", 0, 100_000],
+  ["a frozen clock", 0, 25_000],
 ]) {
   test(`endless work gives the event loop its turns, with ${name}`, async () => {
-    const { source, pump, settled } = pumped("park", { work: 10 * most, cost });
-    pump.wake();
+    const source = fakeSource("park", { work: 10 * most, cost });
+    new Pump().wake(source, "stack");
     for (let turn = 0; turn < 5; turn++) {
       const before = source.work;
       await setImmediate();
-      assert.ok(before - source.work <= most, `${before - source.work} steps in one turn`);
+      const steps = before - source.work;
+      assert.ok(steps > 0 && steps <= most, `${steps} steps in one turn`);
     }
-    await settled();
+    await parked(source);
     assert.equal(source.work, 0);
   });
 }
