@@ -1,181 +1,244 @@
-// Channel, Pump and Blocker together, on rings of four words and a modelled port, under every interleaving.
+// Channel, Pump, Blocker and Replier together, on tiny memory and a modelled port, under every interleaving.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { payloadIn, wordsIn } from "../transport/payloads.js";
 import { load, refute, SharedBuffer, sharedView, verify } from "./checker/index.js";
 
 const CHANNEL = "transport/channel.js";
 const BLOCKER = "transport/blocker.js";
 const MEMORY = "transport/memory.js";
 
-/** The handshake is left to each scenario. A list that starts with "uncloneable" is refused. */
-const PORT = `export class Port {
-  constructor(endpoint, block, limit, events) {
-    Object.assign(this, { events, peer: endpoint.peer });
-    model.running.thread.onMessage = (data) => events.message(data, true);
-  }
-  post(data) { model.running.thread.post(this.peer, data); }
-  postList(list) {
-    if (list[0] === "uncloneable") throw Object.assign(new Error("uncloneable"), { code: "NOT_CLONEABLE" });
-    this.post(list);
-  }
-  read() { return model.node && model.running.thread.receive((data) => this.events.message(data, false)); }
-  useRoute() {}
-  hold() {}
-  close() {}
-}`;
+const STUBS = {
+  // The handshake is left to each scenario. A frame whose first attachment is "uncloneable" is refused.
+  "transport/port.js": `export class Port {
+    constructor(endpoint, block, limit, events) {
+      Object.assign(this, { events, peer: endpoint.peer });
+      model.running.thread.onMessage = (data) => events.message(data, true);
+    }
+    post(data) { model.running.thread.post(this.peer, data); }
+    postFrame(frame) {
+      if (frame[6]?.[0] === "uncloneable") throw Object.assign(new Error("uncloneable"), { code: "NOT_CLONEABLE" });
+      this.post(frame);
+    }
+    read() { return model.node && model.running.thread.receive((data) => this.events.message(data, false)); }
+    useRoute() {}
+    greetAgain() {}
+    hold() {}
+    close() {}
+  }`,
+  // A thread is run again and again with the same modules, so its pump must not outlive a run.
+  "transport/pump.js": 'import { Pump } from "./pump.js?shipped"; export const threadPump = () => new Pump();',
+};
+
+/** A ring of two short frames, a mailbox of two words, and no time-out that would hide a lost wake-up. */
+const SETTINGS = [
+  [MEMORY, /FIRST_RING_BYTES = .*;/, "FIRST_RING_BYTES = 64;"],
+  [MEMORY, /MAILBOX_BYTES = .*;/, "MAILBOX_BYTES = 8;"],
+  ["transport/mailbox.js", /PATIENCE = \d+/, "PATIENCE = Infinity"],
+  [BLOCKER, /GREETING_INTERVAL = \d+/, "GREETING_INTERVAL = Infinity"],
+];
 
 function loadChannel({ patches = [], ...platform } = {}) {
-  const small = ["FRAME", "REPLY"].map((ring) => [MEMORY, RegExp(`${ring}_WORDS = .*;`), `${ring}_WORDS = 4;`]);
-  const stubs = { "transport/port.js": PORT };
-  return load([CHANNEL, BLOCKER], { ...platform, stubs, patches: [...small, ...patches] });
+  const entries = [CHANNEL, BLOCKER, MEMORY, "protocol.js"];
+  return load(entries, { ...platform, stubs: STUBS, patches: [...SETTINGS, ...patches] });
 }
 
-/** Makes one end, as far through the handshake as `met` and `heard` say. A thread's first buffer is its block. */
-function join(t, { Channel }, peer, frame, { met = true, heard = true } = {}) {
-  const ignore = () => {};
-  const events = { met: ignore, ready: ignore, preview: ignore, gone: ignore, ending: ignore, busy: ignore, frame };
+const ignore = () => {};
+
+/** Has a channel meet its peer. A thread's first buffer is its block. */
+function meet(channel, { MAILBOX_START, MAILBOX_BYTES }) {
+  const block = new SharedBuffer(MAILBOX_START + MAILBOX_BYTES, `${channel.port.peer}0`);
+  channel.port.events.met(sharedView(Int32Array, block), 1000);
+}
+
+/** Makes one end, as far through the handshake as `met` and `heard` say. */
+function join(t, shipped, peer, { met = true, heard = true, frame = assert.fail, gone = assert.fail } = {}) {
+  const { Channel, STATE, WAITING, ACCEPTED } = shipped;
+  const events = { met: ignore, ready: ignore, preview: ignore, ending: ignore, busy: ignore, frame, gone };
   return t.alone(() => {
     const channel = new Channel({ peer }, true, "park", 1000, events);
-    if (met) channel.port.events.met(sharedView(Int32Array, new SharedBuffer(4096, `${peer}0`)), 1000);
+    if (met) meet(channel, shipped);
     // The peer's `met` would do this, but the threads are set up one after the other.
-    if (heard && channel.own[0] === 0) channel.own[0] = 1;
+    if (heard && channel.own[STATE] === WAITING) channel.own[STATE] = ACCEPTED;
     if (heard) channel.port.events.heard();
     return channel;
   });
 }
 
-const payload = (words = [], attachments = []) => ({
-  words: Int32Array.from(words),
-  length: 4 * words.length,
-  attachments,
-  transfers: [],
-});
-
-/** `a` sends a frame for each list of attachments, and `b` must get all that could be posted, in order. */
-const sending = (lists) => () => ({
-  threads: {
-    a(t, shipped) {
-      const channel = join(t, shipped, "b", assert.fail);
-      t.keep(channel);
-      for (const [i, list] of lists.entries()) {
-        try {
-          channel.send(channel.frames, i + 1, payload([], list));
-        } catch (error) {
-          if (error.code !== "NOT_CLONEABLE") throw error;
-        }
-      }
-    },
-    b(t, shipped) {
-      const due = lists.map((list, i) => [i + 1, list]).filter(([, list]) => list[0] !== "uncloneable");
-      const channel = join(t, shipped, "a", (tag, _bytes, _start, _end, attachments = []) => {
-        assert.deepEqual([tag, attachments], due.shift(), "a wrong frame");
-      });
-      t.keep(channel, due);
-      t.isDone = () => due.length === 0;
-    },
-  },
-});
-
-const PLATFORMS = { "on the flag": {}, "on the doorbell": { waitAsync: false }, "in Node": { node: true } };
-
-for (const [way, platform] of Object.entries(PLATFORMS)) {
-  test(`pumps move three frames through a ring that holds two, ${way}`, async (t) => {
-    await verify(t, await loadChannel(platform), sending([[], [], []]));
-  });
-
-  test(`attachments stand in for the wake-up that they claim, ${way}`, async (t) => {
-    await verify(t, await loadChannel(platform), sending([["x"], []]));
-  });
-
-  test(`attachments that cannot be posted give the wake-up back, ${way}`, async (t) => {
-    await verify(t, await loadChannel(platform), sending([["uncloneable"], []]));
-  });
-}
-
-test("planted: a claimed wake-up that is not given back", async () => {
-  const patches = [[CHANNEL, "if (slept)", "if (false)"]];
-  await refute(await loadChannel({ patches }), sending([["uncloneable"], []]), /b would wait for ever/);
-});
-
-/** `a` makes a blocking call of `words`, and gives the reply's tag, or 0. `serve` is all that `b` does. */
-const calling =
-  (serve, { words = [], until = Infinity } = {}) =>
+/**
+ * `a` sends a frame for each entry, with those attachments, and does nothing more. `b` must get all that could be
+ * posted, in order. If `dies`, `b` is then told that `a` is gone, and must report that after the last frame.
+ */
+const sending =
+  (lists, { kind = "CALL", dies = false } = {}) =>
   () => ({
     threads: {
       a(t, shipped) {
-        const channel = join(t, shipped, "b", assert.fail, { met: false });
+        const channel = join(t, shipped, "b", { met: false });
+        for (const [i, list] of lists.entries()) {
+          try {
+            channel.send(shipped[kind], i + 1, payloadIn(channel.room, [i + 10], list));
+          } catch (error) {
+            if (error.code !== "NOT_CLONEABLE") throw error;
+          }
+          t.checkpoint(channel, i);
+        }
+        if (dies) t.post("b", "gone");
+        channel.close();
+        t.keep();
+      },
+      b(t, shipped) {
+        const due = lists.map((list, i) => [i + 1, [i + 10], list]).filter(([, , list]) => list?.[0] !== "uncloneable");
+        const frame = (open) => {
+          assert.deepEqual([open.id, wordsIn(open, 1), open.attachments], due.shift(), "a wrong frame");
+          open.done();
+          // Results come in a loop whose place is not part of the state.
+          if (kind === "CALL") t.checkpoint("delivered", channel, due);
+          return true;
+        };
+        const gone = () => {
+          assert.equal(due.shift(), "gone", "gone before its last frame");
+          channel.close();
+        };
+        const channel = join(t, shipped, "a", { frame, gone });
+        if (dies) {
+          const { events } = channel.port;
+          const { message } = events;
+          events.message = (data, inTask) => (data === "gone" ? events.gone("gone") : message(data, inTask));
+          due.push("gone");
+        }
+        t.keep(channel, due);
+        t.isDone = () => due.length === 0;
+      },
+    },
+  });
+
+const PLAIN = undefined;
+const PLATFORMS = { "on the word": {}, "on the port": { waitAsync: false }, "in Node": { node: true } };
+
+for (const [way, platform] of Object.entries(PLATFORMS)) {
+  test(`a pump takes three frames from a ring that holds two, ${way}`, async (t) => {
+    await verify(t, await loadChannel(platform), sending([PLAIN, PLAIN, PLAIN]));
+  });
+
+  test(`a posted frame wakes the pump, and is not overtaken, ${way}`, async (t) => {
+    await verify(t, await loadChannel(platform), sending([["x"], PLAIN]));
+  });
+
+  test(`a frame that cannot be posted leaves no gap, ${way}`, async (t) => {
+    await verify(t, await loadChannel(platform), sending([["uncloneable"], PLAIN]));
+  });
+
+  test(`a peer is reported gone after its last frame, ${way}`, async (t) => {
+    await verify(t, await loadChannel(platform), sending([PLAIN], { dies: true }));
+  });
+}
+
+test("a batch of results keeps its order across ring and port", async (t) => {
+  await verify(t, await loadChannel({ node: true }), sending([PLAIN, ["x"]], { kind: "RETURN" }));
+});
+
+test("planted: a number used up by a frame that was refused", async () => {
+  const patches = [["transport/outbox.js", "this.#poster.postFrame(", "this.#sent = number; $&"]];
+  await refute(await loadChannel({ patches }), sending([["uncloneable"], PLAIN]), /b would wait for ever/);
+});
+
+test("planted: a channel that parks though a frame has come", async () => {
+  const patches = [[CHANNEL, "!this.inbox.park(this.#wake)", "(this.inbox.park(this.#wake), false)"]];
+  await refute(await loadChannel({ patches }), sending([PLAIN]), /b would wait for ever/);
+});
+
+const ID = -7;
+const REPLY = [1, 2, 3];
+
+/** `a` makes a blocking call before it has heard of `b`, and says what came of it. `serve` is all that `b` does. */
+const calling =
+  (serve, { words = [1], ms = Infinity } = {}) =>
+  () => ({
+    threads: {
+      a(t, shipped) {
+        const channel = join(t, shipped, "b", { met: false, heard: false });
         const blocker = new shipped.Blocker(channel, channel.own, "park");
-        let reply = 0;
-        assert.ok(blocker.begin(7) && blocker.connect(until));
-        channel.send(channel.frames, 7, payload(words));
-        const take = (tag) => {
-          reply = tag;
-        };
-        const done = () => {
-          t.checkpoint("waiting", channel, blocker, reply);
-          return reply !== 0;
-        };
-        blocker.wait(take, done, () => until);
+        assert.ok(blocker.begin(ID) && blocker.connect(Infinity));
+        t.checkpoint("connected", channel);
+        channel.send(shipped.CALL, ID, payloadIn(channel.room, words));
+        t.checkpoint("sent", channel);
+        let outcome = "none";
+        if (blocker.wait(ID, ms)) {
+          assert.deepEqual(wordsIn(blocker.mailbox, REPLY.length), REPLY, "a wrong reply");
+          outcome = blocker.attachments?.[0] ?? "reply";
+        }
+        assert.equal(channel.goneError, undefined, "the reply broke off");
         blocker.end();
         channel.close();
-        return reply;
+        t.keep(outcome);
+        return outcome;
       },
       b: serve,
     },
   });
 
 function hangUpAtOnce(t, shipped) {
-  const channel = join(t, shipped, "a", () => {}, { heard: false });
+  const channel = join(t, shipped, "a", { met: false, heard: false });
+  meet(channel, shipped);
   channel.hangUp(false);
   channel.close();
+  t.keep();
 }
 
-const answer = (thenHangUp) => (t, shipped) => {
-  const reply = (tag) => {
-    if (shipped.claimReply(channel, tag)) channel.send(channel.replies, tag, payload());
-    if (thenHangUp) channel.hangUp(false);
+const answer =
+  ({ thenHangUp = false, attachments } = {}) =>
+  (t, shipped) => {
+    const frame = (open) => {
+      const { id } = open;
+      open.done();
+      t.checkpoint("called", channel);
+      const replier = new shipped.Replier(channel, channel.peer, "park");
+      replier.send(shipped.RETURN, id, payloadIn(replier.room, REPLY, attachments));
+      if (thenHangUp) channel.hangUp(false);
+      channel.close();
+      t.keep();
+      return false;
+    };
+    const channel = join(t, shipped, "a", { heard: false, frame });
+    t.keep(channel);
   };
-  const channel = join(t, shipped, "a", reply, { heard: false });
-  t.keep(channel);
-};
 
-const LONG = { words: [1, 2, 3, 4] };
+const outcomesOf = async (t, scenario, platform) => (await verify(t, await loadChannel(platform), scenario)).outcomes;
 
-test("a hang-up frees a caller that is blocked for a reply, or for room", async (t) => {
-  for (const options of [{}, LONG]) {
-    assert.deepEqual((await verify(t, await loadChannel(), calling(hangUpAtOnce, options))).outcomes, ["0,"]);
-  }
+test("a hang-up frees a caller that is blocked for the handshake, or for a reply", async (t) => {
+  assert.deepEqual(await outcomesOf(t, calling(hangUpAtOnce)), ["none,"]);
 });
 
-test("a reply that was sent before a hang-up is read", async (t) => {
-  assert.deepEqual((await verify(t, await loadChannel(), calling(answer(true)))).outcomes, ["7,"]);
+test("a reply in parts that was sent before a hang-up is read", async (t) => {
+  assert.deepEqual(await outcomesOf(t, calling(answer({ thenHangUp: true }))), ["reply,"]);
 });
 
 test("a blocking call longer than the ring is answered", async (t) => {
-  assert.deepEqual((await verify(t, await loadChannel(), calling(answer(false), LONG))).outcomes, ["7,"]);
+  assert.deepEqual(await outcomesOf(t, calling(answer(), { words: new Array(10).fill(1) })), ["reply,"]);
 });
 
 test("a blocking call ends by its reply or its time-out", async (t) => {
-  const { outcomes } = await verify(t, await loadChannel(), calling(answer(false), { until: 5 }));
-  assert.deepEqual(outcomes, ["0,", "7,"]);
+  assert.deepEqual(await outcomesOf(t, calling(answer(), { ms: 5 })), ["none,", "reply,"]);
 });
 
-test("planted: a hang-up that wakes only one of the rings", async () => {
-  const without = (line) => loadChannel({ patches: [[CHANNEL, line, ""]] });
-  await refute(await without("this.replies.writer?.wakePeer();"), calling(hangUpAtOnce), /a would wait for ever/);
-  await refute(await without("this.frames.reader?.wakePeer();"), calling(hangUpAtOnce, LONG), /a would wait for ever/);
+test("in Node, a reply's attachments are there when it is", async (t) => {
+  assert.deepEqual(await outcomesOf(t, calling(answer({ attachments: ["beside"] })), { node: true }), ["beside,"]);
 });
 
-test("planted: the hang-up looked for after the reply", async () => {
-  const patches = [[BLOCKER, "if (hungUp)", "if (this.#hungUp())"]];
-  const scenario = () => ({ ...calling(answer(true))(), atEnd: ({ a }) => assert.equal(a, 7) });
-  await refute(await loadChannel({ patches }), scenario, /end is wrong/);
+test("planted: a verdict or a hang-up that wakes nobody", async () => {
+  for (const word of ["STATE", "MAIL"]) {
+    const patches = [[MEMORY, `Atomics.notify(block, ${word});`, ""]];
+    await refute(await loadChannel({ patches }), calling(hangUpAtOnce), /a would wait for ever/);
+  }
 });
 
 const bothBlock = (stageOfA, stageOfB) => () => {
   const block = (peer, stage) => (t, shipped) => {
-    const channel = join(t, shipped, peer, assert.fail, stage);
-    return new shipped.Blocker(channel, channel.own, "park").begin(1);
+    const channel = join(t, shipped, peer, stage);
+    const blocks = new shipped.Blocker(channel, channel.own, "park").begin(ID);
+    channel.close();
+    return blocks;
   };
   return {
     threads: { a: block("b", stageOfA), b: block("a", stageOfB) },
@@ -195,7 +258,7 @@ test("of two ends that block at once, one finds out, at each stage of the handsh
 });
 
 test("planted: a block that is announced after the look, or not to a stranger", async () => {
-  const announce = "Atomics.store(this.#own, OWNER_BLOCKED, id);";
+  const announce = "this.mailbox.expect(id);";
   const late = [[BLOCKER, announce, `const free = !peerBlockedOn(this.#channel); ${announce} return free;`]];
   await refute(await loadChannel({ patches: late }), bothBlock(), /both block/);
   const silent = [[BLOCKER, "Atomics.store(peer, GUEST_BLOCKED, 1)", ""]];

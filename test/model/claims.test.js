@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load, refute, SharedBuffer, sharedView, verify } from "./checker/index.js";
 
-const loadEnds = (patches) => load(["pool/member.js", "link/incoming.js", "link/protocol.js"], { patches });
+const loadEnds = (patches) => load(["pool/member.js", "link/incoming.js", "protocol.js"], { patches });
 const IDS = [1, 2, 3];
 
 /** The worker works through three calls that were sent ahead, while the pool takes them back from the last. */
@@ -22,7 +22,8 @@ function race() {
     worker(_, { Incoming, CALL, POOLED_CALL, JOIN_POOL }) {
       const ran = [];
       const api = { run: (id) => void ran.push(id) };
-      const incoming = new Incoming({ api, options: {}, channel: {}, wire: { answer() {} } });
+      const cancellations = { has: () => false, hasByNow: () => false };
+      const incoming = new Incoming({ api, status: {}, channel: {}, cancellations, wire: { answer() {} } });
       incoming.run(incoming.accept(CALL, 1, JOIN_POOL), [sharedView(Int32Array, buffer)]);
       for (const id of IDS) incoming.run(incoming.accept(POOLED_CALL, id, "run"), [id]);
       return ran.join("");
@@ -42,7 +43,7 @@ const PLANTED = {
     "Atomics.exchange(this.claims, attempt.id, 0) === 0",
     "!this.claims[attempt.id] || Atomics.store(this.claims, attempt.id, 0)",
   ],
-  worker: ["link/incoming.js", "Atomics.exchange(claims, id, 0)", "claims[id] && Atomics.store(claims, id, 0) + 1"],
+  worker: ["link/pooled-calls.js", "Atomics.exchange(claims, id, 0)", "claims[id] && Atomics.store(claims, id, 0) + 1"],
 };
 
 for (const [end, patch] of Object.entries(PLANTED)) {

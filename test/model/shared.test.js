@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load, refute, SharedBuffer, sharedView, verify } from "./checker/index.js";
 
-const loadShared = (options) => load(["shared/index.js"], options);
+// The entry is a bundle with its own copy of the platform, which the model could not replace.
+const MODULES = ["barrier", "latest", "mutex", "ring", "semaphore"].map((name) => `shared/${name}.js`);
+const loadShared = (options) => load(MODULES, options);
 const cells = (count) => sharedView(Int32Array, new SharedBuffer(4 * count));
 const FIRST = 32;
 const SECOND = 64;

@@ -61,16 +61,18 @@ test("a ring of any capacity behaves as a queue, whichever of several objects is
   }
 });
 
-test("the registry knows the structures of any copy of the package, and nothing else", () => {
+test("the registry knows the structures of any copy of the package, and nothing else", async () => {
   for (const from of [{ Barrier, Latest, Mutex, Ring, Semaphore }, copy]) {
-    const made = [
-      [Ring, new from.Ring(Uint8Array, 1)],
-      [Latest, new from.Latest(Uint8Array, 1)],
-      [Mutex, new from.Mutex()],
-      [Semaphore, new from.Semaphore(1)],
-      [Barrier, new from.Barrier(1)],
-    ];
-    for (const [Kind, structure] of made) {
+    const made = {
+      Ring: new from.Ring(Uint8Array, 1),
+      Latest: new from.Latest(Uint8Array, 1),
+      Mutex: new from.Mutex(),
+      Semaphore: new from.Semaphore(1),
+      Barrier: new from.Barrier(1),
+    };
+    for (const [name, structure] of Object.entries(made)) {
+      // The registry's own copy of the class, which is not the one in the entry's bundle.
+      const { [name]: Kind } = await import(`../../dist/shared/${name.toLowerCase()}.js`);
       assert.equal(structureBuffer(structure), structure.buffer);
       assert.ok(reviveStructure(structure.buffer) instanceof Kind);
       assert.equal(structureBuffer({ ...structure }), undefined);

@@ -14,20 +14,26 @@ const HOST = {
     export const threads = model.node ? {} : undefined;
     export const canBlock = () => true;
     export const soon = (callback) => model.running.thread.soon(callback);`,
+  // Node reaches a checkpoint within the task. A browser may need a new one.
+  "core/checkpoint.js": `
+    export const createCheckpoint = (callback) => ({
+      request: () => (model.node ? model.running.thread.soon(callback) : setTimeout(callback, 0)),
+      isNear: model.node,
+    });`,
   "core/turn.js": "export const createTurn = (callback) => () => setTimeout(callback, 0);",
 };
 
 /**
- * Bundles `entries`, and returns a function that makes one thread's copy of their exports.
+ * Bundles `entries` into the body of a function that returns their exports.
  *
  * Each of `patches` is `[file, text or RegExp, replacement]` and must match exactly once. `stubs` replaces whole files.
  * Beyond those, the only change is that private fields become public, so that a checkpoint can read them.
  */
-export async function load(entries, { patches = [], stubs = {}, waitAsync = true, node = false } = {}) {
+export async function bundle(entries, { patches = [], stubs = {} } = {}) {
   const unused = new Set(patches);
   const source = ({ path, suffix }) => {
     const file = relative(DIST, path).replaceAll("\\", "/");
-    let contents = (suffix ? undefined : (stubs[file] ?? HOST[file])) ?? readFileSync(path, "utf8");
+    let contents = (suffix ? undefined : stubs[file]) ?? readFileSync(path, "utf8");
     for (const patch of patches.filter(([name]) => name === file)) {
       const [, from, to] = patch;
       const matches = typeof from === "string" ? contents.split(from) : ["", ...contents.matchAll(RegExp(from, "g"))];
@@ -46,12 +52,19 @@ export async function load(entries, { patches = [], stubs = {}, waitAsync = true
     logLevel: "silent",
   });
   assert.deepEqual([...unused], [], "every patch must apply");
+  return `"use strict"; ${outputFiles[0].text}; return shipped;`;
+}
 
+/** Bundles `entries` as `bundle` does, and returns a function that makes one modelled thread's copy of their exports. */
+export async function load(entries, { patches, stubs, waitAsync = true, node = false } = {}) {
+  const body = await bundle(entries, { patches, stubs: { ...HOST, ...stubs } });
   const globals = {
     model: { node, running },
     Atomics: createAtomics({ waitAsync }),
     SharedArrayBuffer: SharedBuffer,
     Int32Array: sharing(Int32Array),
+    Uint8Array: sharing(Uint8Array),
+    DataView: sharing(DataView),
     Float32Array: sharing(Float32Array),
     performance: { now: () => running.thread.clock },
     setTimeout: (callback, ms) => running.thread.setTimeout(callback, ms),
@@ -61,6 +74,6 @@ export async function load(entries, { patches = [], stubs = {}, waitAsync = true
     clearInterval() {},
   };
   const names = [...Object.keys(globals), "globalThis"];
-  const evaluate = new Function(...names, `"use strict"; ${outputFiles[0].text}; return shipped;`);
+  const evaluate = new Function(...names, body);
   return () => evaluate(...Object.values(globals), { ...globals });
 }

@@ -4,6 +4,7 @@
 export const running = { thread: undefined };
 
 const perform = (operation) => running.thread.perform(operation);
+const isIndex = (key) => typeof key === "string" && key.charCodeAt(0) <= 57;
 
 /** Stands in for SharedArrayBuffer. Buffers with one name are one memory. */
 export class SharedBuffer {
@@ -36,7 +37,6 @@ export function sharedView(Type, buffer, byteOffset = 0, length = undefined) {
       for (let i = 0; i < source.length; i++) view[at + i] = source[i];
     },
   };
-  const isIndex = (key) => typeof key === "string" && key.charCodeAt(0) <= 57;
   const view = new Proxy(members, {
     get: (_, key) => (isIndex(key) ? perform({ kind: "read", cell: cell(+key) }) : members[key]),
     set(_, key, value) {
@@ -47,10 +47,36 @@ export function sharedView(Type, buffer, byteOffset = 0, length = undefined) {
   return view;
 }
 
-/** A typed array class that also takes a SharedBuffer. */
+/** A Uint8Array on a SharedBuffer. It copies whole words, so it may overlap an Int32Array. */
+function sharedBytes(buffer, byteOffset = 0, length = buffer.byteLength - byteOffset) {
+  const words = sharedView(Int32Array, buffer, byteOffset, length / 4);
+  const members = {
+    length,
+    cell: words.cell,
+    subarray: (start, end) => sharedBytes(buffer, byteOffset + start, end - start),
+    slice: (start, end) =>
+      new Uint8Array(Int32Array.from({ length: (end - start) / 4 }, (_, i) => words[start / 4 + i]).buffer),
+    set: (source, at) => words.set(new Int32Array(source.slice().buffer), at / 4),
+  };
+  // A private array's `set` asks for each byte in order. One read serves the four of a word.
+  let word;
+  return new Proxy(members, {
+    get(_, key) {
+      if (!isIndex(key)) return members[key];
+      if (key % 4 === 0) word = words[key / 4];
+      return (word >> (8 * (key % 4))) & 255;
+    },
+  });
+}
+
+/** A class of views that also takes a SharedBuffer. A DataView on one has no methods: the codec is not modelled. */
 export function sharing(Type) {
   return new Proxy(Type, {
-    construct: (_, args) => (args[0] instanceof SharedBuffer ? sharedView(Type, ...args) : new Type(...args)),
+    construct(_, args) {
+      if (!(args[0] instanceof SharedBuffer)) return new Type(...args);
+      if (Type === DataView) return {};
+      return Type === Uint8Array ? sharedBytes(...args) : sharedView(Type, ...args);
+    },
   });
 }
 
@@ -65,6 +91,7 @@ export const UPDATES = {
   sub: (old, { value }) => (old - value) | 0,
   and: (old, { value }) => old & value,
   or: (old, { value }) => old | value,
+  xor: (old, { value }) => old ^ value,
   compareExchange: (old, { value, second }) => (old === (value | 0) ? second | 0 : old),
 };
 

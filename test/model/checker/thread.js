@@ -1,7 +1,7 @@
 // Finds a thread's next operation. JavaScript cannot pause a call, so the thread is run again from its start, is fed
 // the results of the operations that it has made so far, and is cut off at the first new one.
 import { setImmediate } from "node:timers/promises";
-import { running } from "./memory.js";
+import { running, SharedBuffer } from "./memory.js";
 
 const CUT_OFF = Symbol("cut off");
 /** A timer of this many ms or more only keeps a process alive. */
@@ -14,12 +14,24 @@ function describe(value, seen) {
   if (value.cell) return value.cell(0);
   if (seen.has(value)) return "^";
   seen.add(value);
-  if ("words" in value && "start" in value) {
-    // Only the live part of a queue can matter, and the rest is long.
-    const { words, bytes: _, start, end, ...rest } = value;
-    return `[${words.subarray(start, end)}]${describe(rest, seen)}`;
-  }
+  if (value instanceof Map || value instanceof Set) return describe([...value], seen);
+  if (value instanceof ArrayBuffer) return `[${new Uint8Array(value)}]`;
   return `{${Object.values(value).map((item) => describe(item, seen))}}`;
+}
+
+/** A message as text: JSON, and buffers. Private ones are copied, and shared ones stay shared. */
+function serialize(message) {
+  return JSON.stringify(message, (_, value) => {
+    if (value instanceof SharedBuffer) return { shared: [value.byteLength, value.name] };
+    return value instanceof ArrayBuffer ? { copied: [...new Int32Array(value)] } : value;
+  });
+}
+
+function deserialize(text) {
+  return JSON.parse(text, (_, value) => {
+    if (value?.shared) return new SharedBuffer(...value.shared);
+    return value?.copied ? Int32Array.from(value.copied).buffer : (value ?? undefined);
+  });
 }
 
 /** One run of a thread. A thread's body gets it as `t`. */
@@ -68,15 +80,15 @@ export class Run {
     this.#kept = state;
   }
 
-  /** Posts JSON to a thread's port. */
+  /** Posts a message to a thread's port. */
   post(to, data) {
-    this.perform({ kind: "post", to, data: JSON.stringify(data) });
+    this.perform({ kind: "post", to, data: serialize(data) });
   }
 
   /** Handles a message that waits on the port, with no event loop. Returns whether there was one. */
   receive(handler) {
     const data = this.perform({ kind: "receive" });
-    if (data !== undefined) handler(JSON.parse(data));
+    if (data !== undefined) handler(deserialize(data));
     return data !== undefined;
   }
 
@@ -157,7 +169,7 @@ export class Run {
 
   #dispatch(event) {
     const [kind, detail] = JSON.parse(event);
-    if (kind === "message") return this.onMessage(JSON.parse(detail));
+    if (kind === "message") return this.onMessage(deserialize(detail));
     const open = kind === "timer" ? this.#timers : this.waits;
     const { due, callback, callbacks = [callback] } = open.get(detail);
     open.delete(detail);
