@@ -1,14 +1,14 @@
 import { Encoder as CborEncoder } from "cbor-x";
 import { Packr } from "msgpackr";
-import { Decoder, Encoder, NO_ROOM } from "../../src/codec/index.ts";
+import { createDecoder, createEncoder, NO_ROOM } from "../../src/codec/index.ts";
 import { type Contender, echoWorkload, measure } from "../../src/lab/measure/index.ts";
 import { budget, type Suite } from "../suite.ts";
 import { toFindings } from "../timings.ts";
 
 function strettoCodec(): Contender<unknown> {
   // Inline: nothing may go round the codec as an attachment.
-  const encoder = new Encoder({ maxBytes: 2 ** 30, inline: true, writeHandle: () => false });
-  const decoder = new Decoder({ readHandle: () => undefined });
+  const encoder = createEncoder({ maxBytes: 2 ** 30, inline: true, writeHandle: () => false });
+  const decoder = createDecoder({ readHandle: () => undefined });
   return {
     name: "Stretto",
     run(value) {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { Decoder, Encoder, MAX_DEPTH, NO_ROOM, transfer } from "../../dist/codec/index.js";
+import { createDecoder, createEncoder, MAX_DEPTH, NO_ROOM, transfer } from "../../dist/codec/index.js";
 import { pair } from "./pair.js";
 
 test("a head and its list are read as they were written, and share their objects", () => {
@@ -20,19 +20,19 @@ test("a message with no memory has its head and list as attachments", () => {
   assert.deepEqual([decoder.message(undefined, 0, ["head", [1, 2]], true), decoder.list], ["head", [1, 2]]);
 });
 
-test("the bytes, uints and attachments of a handle are read as they were written", () => {
+test("the values, uints and attachments of a handle are read as they were written", () => {
   const uints = [0, 127, 128, 2 ** 31, 2 ** 32 + 1, 2 ** 53 - 1];
-  const encoder = new Encoder({
+  const encoder = createEncoder({
     maxBytes: 1000,
     writeHandle() {
-      encoder.byte(255);
+      encoder.value(255);
       for (const n of uints) encoder.uint(n);
       encoder.attach("beside");
       return true;
     },
   });
-  const decoder = new Decoder({
-    readHandle: () => [decoder.byte(), uints.map(() => decoder.uint()), decoder.attachment()],
+  const decoder = createDecoder({
+    readHandle: () => [decoder.value(), uints.map(() => decoder.uint()), decoder.attachment()],
   });
   encoder.message(NO_ROOM, ["before", () => {}, "after"]);
   const got = decoder.message(encoder.memory, encoder.start, encoder.attachments, false);

@@ -1,10 +1,10 @@
-import { Decoder, Encoder, memoryOf, NO_ROOM } from "../../dist/codec/index.js";
+import { createDecoder, createEncoder, memoryOf, NO_ROOM } from "../../dist/codec/index.js";
 
 /** An encoder and its decoder, joined as a link would join them. What `isHandle` accepts crosses by reference. */
 export function pair({ inline = false, maxBytes = 2 ** 28, classes, theirClasses = classes, isHandle } = {}) {
   const handles = [];
   const asked = [];
-  const encoder = new Encoder({
+  const encoder = createEncoder({
     classes,
     maxBytes,
     inline,
@@ -15,7 +15,7 @@ export function pair({ inline = false, maxBytes = 2 ** 28, classes, theirClasses
       return true;
     },
   });
-  const decoder = new Decoder({ classes: theirClasses, readHandle: () => handles[decoder.uint()] });
+  const decoder = createDecoder({ classes: theirClasses, readHandle: () => handles[decoder.uint()] });
 
   /** Gives the message as the other thread would get it. `isInRoom` says whether it stayed where it began. */
   function encode(value, { room = NO_ROOM, list } = {}) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
+import { createScale } from "../../dist/codec/index.js";
 import { cloneable, fingerprint } from "./arbitrary.js";
 import { pair } from "./pair.js";
 
@@ -31,6 +32,38 @@ test("messages that are rolled back, before or after their end, leave no trace",
     }),
     { seed: 2, numRuns: 500 },
   );
+});
+
+test("a message that is left to the platform arrives as it would through the codec", () => {
+  const { send } = pair();
+  const weigh = createScale(true);
+  let weighed = 0;
+  fc.assert(
+    fc.property(cloneable, (value) => {
+      if (weigh("head", [value]) === Infinity) return;
+      weighed++;
+      assert.equal(fingerprint(structuredClone(value)), fingerprint(send(value)));
+    }),
+    { seed: 4, numRuns: 500 },
+  );
+  assert.ok(weighed > 50, `only ${weighed} values were plain`);
+});
+
+test("what the platform would carry otherwise is left to the codec, and weighing runs no getter", () => {
+  const weigh = createScale(true);
+  const { buffer } = new Uint8Array(8);
+  const others = [
+    { callback() {} },
+    new (class {})(),
+    new Error("with fields"),
+    Buffer.alloc(8),
+    new Uint8Array(buffer, 1),
+    [new Uint8Array(buffer), new Uint8Array(buffer)],
+    new Int32Array(new SharedArrayBuffer(8)),
+    Object.defineProperty({}, "a", { get: assert.fail, enumerable: true }),
+  ];
+  for (const [i, value] of others.entries()) assert.equal(weigh(value), Infinity, `value ${i}`);
+  assert.ok(weigh(new Uint8Array(buffer)) < Infinity);
 });
 
 test("the fingerprint tells apart what deep equality does not", () => {

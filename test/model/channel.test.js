@@ -26,16 +26,17 @@ const STUBS = {
     hold() {}
     close() {}
   }`,
-  // A thread is run again and again with the same modules, so its pump must not outlive a run.
-  "transport/pump.js": 'import { Pump } from "./pump.js?shipped"; export const threadPump = () => new Pump();',
 };
 
-/** A ring of two short frames, a mailbox of two words, and no time-out that would hide a lost wake-up. */
+/** A ring of two short frames, a mailbox of two words, short spins, and no time-out that would hide a lost wake-up. */
 const SETTINGS = [
   [MEMORY, /FIRST_RING_BYTES = .*;/, "FIRST_RING_BYTES = 64;"],
   [MEMORY, /MAILBOX_BYTES = .*;/, "MAILBOX_BYTES = 8;"],
   ["transport/mailbox.js", /PATIENCE = \d+/, "PATIENCE = Infinity"],
   [BLOCKER, /GREETING_INTERVAL = \d+/, "GREETING_INTERVAL = Infinity"],
+  ["transport/spinner.js", /POLLS_PER_LOOK = \d+/, "POLLS_PER_LOOK = 1"],
+  // A thread is run again and again with the same modules, so its pump must not outlive a run.
+  ["transport/pump.js", "pump ??=", "pump ="],
 ];
 
 function loadChannel({ patches = [], ...platform } = {}) {
@@ -66,18 +67,18 @@ function join(t, shipped, peer, { met = true, heard = true, frame = assert.fail,
 }
 
 /**
- * `a` sends a frame for each entry, with those attachments, and does nothing more. `b` must get all that could be
- * posted, in order. If `dies`, `b` is then told that `a` is gone, and must report that after the last frame.
+ * `a` sends a frame for each entry, with those attachments and `lengths` words, and does nothing more. `b` must get all
+ * that could be posted, in order. If `dies`, `b` is then told that `a` is gone, and must report that after the last one.
  */
 const sending =
-  (lists, { kind = "CALL", dies = false } = {}) =>
+  (lists, { kind = "CALL", dies = false, lengths = [] } = {}) =>
   () => ({
     threads: {
       a(t, shipped) {
         const channel = join(t, shipped, "b", { met: false });
         for (const [i, list] of lists.entries()) {
           try {
-            channel.send(shipped[kind], i + 1, payloadIn(channel.room, [i + 10], list));
+            channel.send(shipped[kind], i + 1, payloadIn(channel.room, new Array(lengths[i] ?? 1).fill(i + 10), list));
           } catch (error) {
             if (error.code !== "NOT_CLONEABLE") throw error;
           }
@@ -117,8 +118,12 @@ const PLAIN = undefined;
 const PLATFORMS = { "on the word": {}, "on the port": { waitAsync: false }, "in Node": { node: true } };
 
 for (const [way, platform] of Object.entries(PLATFORMS)) {
-  test(`a pump takes three frames from a ring that holds two, ${way}`, async (t) => {
-    await verify(t, await loadChannel(platform), sending([PLAIN, PLAIN, PLAIN]));
+  test(`a pump follows its peer to a new ring, ${way}`, async (t) => {
+    await verify(t, await loadChannel(platform), sending([PLAIN, PLAIN], { lengths: [1, 10] }));
+  });
+
+  test(`a pump takes frames as they are written, ${way}`, async (t) => {
+    await verify(t, await loadChannel(platform), sending([PLAIN, PLAIN]));
   });
 
   test(`a posted frame wakes the pump, and is not overtaken, ${way}`, async (t) => {

@@ -29,7 +29,7 @@ const FALSE_STAMP = [{ words: [0, 0, 7, 0, 0, 24] }, short(2), attached(3)];
  * The reader's result says how each frame came: by the first ring, by a later one, or by the port. `sent` and `written`
  * are where the counts of frames and of bytes start. `nudges` are messages that wake the reader for nothing.
  */
-function stream({ frames = THREE, sent = 0, written = 0, nudges = 0, spurious = 0 } = {}) {
+function stream({ frames = THREE, sent = 0, written = 0, nudges = 0, spurious = 0, wakesEarly = false } = {}) {
   return ({ allocateBlock, SENT, RING_READ }) => {
     const block = allocateBlock();
     block[SENT] = sent | 0;
@@ -43,6 +43,7 @@ function stream({ frames = THREE, sent = 0, written = 0, nudges = 0, spurious = 
         Object.assign(outbox, { $sent: sent | 0, $written: written | 0 });
         t.alone(() => outbox.openRing(CAPACITY));
         for (const [i, { words, attachments }] of frames.entries()) {
+          if (wakesEarly) outbox.wakePeer();
           outbox.send(i, -i, payloadIn(outbox, words, attachments));
           t.checkpoint(outbox, i);
         }
@@ -106,6 +107,10 @@ for (const [way, platform] of Object.entries({ "on the word": {}, "on the port":
     assert.deepEqual(await waysOf(t, platform, { frames: MIXED }), ["ring,port,ring"]);
   });
 
+  test(`a reader that is woken ahead of each frame still gets it, parked ${way}`, async (t) => {
+    assert.deepEqual(await waysOf(t, platform, { frames: TWO, wakesEarly: true }), ["ring,ring"]);
+  });
+
   test(`a frame longer than the ring, parked ${way}`, async (t) => {
     const frames = [{ words: Array.from({ length: 10 }, (_, i) => i + 1) }, short(2)];
     assert.deepEqual(await waysOf(t, platform, { frames }), ["grown,grown"]);
@@ -144,8 +149,8 @@ const PLANTED = {
   "the sleep word loaded before the frame is published": [
     [
       OUTBOX,
-      /(Atomics.store\(block, SENT, this.#sent\);)\s+if \((Atomics.load\(block, SLEEP\) === AWAKE)\)/,
-      "const awake = $2; $1 if (awake)",
+      /(Atomics.store\(block, SENT, this.#sent\);)\s+if \((Atomics.load\(block, SLEEP\) !== AWAKE)\)/,
+      "const sleeps = $2; $1 if (sleeps)",
     ],
     FOR_EVER,
     { frames: ONE },

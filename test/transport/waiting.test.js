@@ -3,14 +3,18 @@ import assert from "node:assert/strict";
 import os from "node:os";
 import { afterEach, beforeEach, mock, test } from "node:test";
 import { setImmediate } from "node:timers/promises";
-import { Pump } from "../../dist/transport/pump.js";
+import { threadPump } from "../../dist/transport/pump.js";
 import { Spinner } from "../../dist/transport/spinner.js";
 
-let clock;
+/** How long the polls between two looks at the clock take (ms). */
+const LOOK = 0.01;
+
+const pump = threadPump();
+let clock = 0;
 let cores;
 
 beforeEach(() => {
-  clock = 0;
+  clock += 1000;
   cores = 4;
   performance.now = () => clock;
   mock.method(os, "availableParallelism", () => cores);
@@ -24,7 +28,7 @@ afterEach(() => {
 /** One wait in which nothing comes. Returns the ms that it spun for. */
 function miss(spinner) {
   const start = clock;
-  while (spinner.goesOn(clock)) clock += 0.001;
+  while (spinner.goesOn(clock)) clock += LOOK;
   return clock - start;
 }
 
@@ -92,13 +96,14 @@ function fakeSource(mode, overrides) {
     poll() {
       if (source.work > 0) return true;
       source.emptyPolls++;
-      clock += 0.0001;
+      clock += LOOK;
       return false;
     },
     deliver() {
       source.work--;
       clock += source.cost;
     },
+    inbox: { hasNews: () => source.work > 0 },
     isWorthSpinning: () => true,
     park: () => source.work === 0 && source.log.push("park") > 0,
     unpark: () => source.log.push("unpark"),
@@ -114,9 +119,8 @@ async function parked(...sources) {
   }
 }
 
-/** Wakes a new pump for each source, and waits until it has parked them all. */
+/** Wakes the pump for each source, and waits until it has parked them all. */
 async function drain(...sources) {
-  const pump = new Pump();
   for (const source of sources) pump.wake(source, "stack");
   await parked(...sources);
 }
@@ -130,18 +134,17 @@ test("a woken pump does all the work, and parks once", async () => {
 
 test("a pump delivers at once at the start of a task, and never on the stack of other code", async () => {
   const left = {};
-  for (const place of ["stack", "task", "root task"]) {
+  for (const place of ["stack", "task", "own task"]) {
     const source = fakeSource("park", { work: 2 });
-    new Pump().wake(source, place);
+    pump.wake(source, place);
     left[place] = source.work;
     await parked(source);
   }
-  assert.deepEqual(left, { stack: 2, task: 1, "root task": 1 });
+  assert.deepEqual(left, { stack: 2, task: 1, "own task": 1 });
 });
 
 test("each step waits for the microtasks of the last, and deferred work comes before the next frame", async () => {
   const log = [];
-  const pump = new Pump();
   const source = fakeSource("park", {
     work: 2,
     async deliver() {
@@ -189,7 +192,7 @@ test("a spinning pump catches an answer without parking", async () => {
   const { poll } = source;
   let caught;
   source.poll = () => {
-    if (source.emptyPolls === 20 && !caught) {
+    if (source.emptyPolls === 5 && !caught) {
       source.work = 1;
       caught = [...source.log];
     }
@@ -219,11 +222,11 @@ test("a pump stops polling for answers that come late", async () => {
 for (const [name, cost, most] of [
   ["slow steps", 1, 4],
   ["quick steps", 0.001, 2100],
-  ["a frozen clock", 0, 25_000],
+  ["a frozen clock", 0, 20_000],
 ]) {
   test(`endless work gives the event loop its turns, with ${name}`, async () => {
     const source = fakeSource("park", { work: 10 * most, cost });
-    new Pump().wake(source, "stack");
+    pump.wake(source, "stack");
     for (let turn = 0; turn < 5; turn++) {
       const before = source.work;
       await setImmediate();

@@ -64,6 +64,7 @@ export async function load(entries, { patches, stubs, waitAsync = true, node = f
     SharedArrayBuffer: SharedBuffer,
     Int32Array: sharing(Int32Array),
     Uint8Array: sharing(Uint8Array),
+    Uint16Array: sharing(Uint16Array),
     DataView: sharing(DataView),
     Float32Array: sharing(Float32Array),
     performance: { now: () => running.thread.clock },
