@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { idOf, kindOf, makeTag, nextBlockingId, PING } from "../../dist/link/protocol.js";
+import { nextBlockingId } from "../../dist/protocol.js";
 import { skipWithout } from "../harness/browsers.js";
 import { runScript, WORKER_KINDS } from "../harness/runtimes.js";
 
@@ -25,12 +25,15 @@ const expectations = {
   "so is its crash, which the process survives": ["crash", "WORKER_FAILED\n"],
   "so is a terminate() that the link cannot see": ["killed", "WORKER_FAILED\n"],
   "so is a worker that had ended before connect": ["ended", "rejected\n"],
+  "await terminate() resolves, right after a call": ["terminate", "terminated\n"],
+  "or during one": ["terminateBusy", "WORKER_FAILED\n"],
+  "or before the worker has started": ["terminateEarly", "terminated\n"],
   "many calls share a signal with no warning": ["signal", "100\n"],
   "a caller's AsyncLocalStorage survives a call": ["context", "a b\n"],
 };
 
 /** Deno cannot unref a web worker (test/runtimes/limits.test.js), so these are the scenarios that end theirs. */
-const ENDING = ["close", "session", "exit", "crash", "killed", "ended"];
+const ENDING = ["close", "session", "exit", "crash", "killed", "ended", "terminate", "terminateBusy"];
 
 for (const { runtime, kind } of WORKER_KINDS) {
   for (const transport of ["shared", "message"]) {
@@ -47,11 +50,7 @@ for (const { runtime, kind } of WORKER_KINDS) {
   }
 }
 
-test("the ids of blocking calls wrap within what a tag can hold", () => {
-  const lowest = -(2 ** 27);
+test("the ids of blocking calls stay below 0, and wrap before they outgrow a word", () => {
+  const lowest = -(2 ** 30);
   assert.deepEqual([0, -1, lowest + 1, lowest].map(nextBlockingId), [-1, -2, lowest, -1]);
-  for (const id of [lowest, -1, 0, 2 ** 27 - 1]) {
-    const tag = Int32Array.of(makeTag(PING, id))[0];
-    assert.deepEqual([kindOf(tag), idOf(tag)], [PING, id]);
-  }
 });

@@ -49,6 +49,21 @@ if (isMain) {
       Object.getPrototypeOf(worker).terminate.call(worker);
       await pending.catch(printCode);
     },
+    async terminate() {
+      await link.call.add(1, 2);
+      await worker.terminate();
+      print("terminated");
+    },
+    async terminateBusy() {
+      await link.ready;
+      const pending = link.call.later("late", 15_000).catch((error) => error.code);
+      await worker.terminate();
+      print(await pending);
+    },
+    async terminateEarly() {
+      await worker.terminate();
+      print("terminated");
+    },
     async ended() {
       await link.close();
       const other = startWorker(kind, import.meta.url);

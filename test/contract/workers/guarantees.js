@@ -1,0 +1,3 @@
+import { serve } from "./guarantees-api.js";
+
+serve();
