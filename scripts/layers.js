@@ -7,16 +7,17 @@ import { parse, specifierOf, walk } from "./syntax.js";
 const PUBLIC_ENTRIES = ["index.ts", "shared/index.ts", "scheduler/index.ts", "compiler/index.ts"];
 
 /**
- * Each folder of src/, with the other layers that it may import. A `runtime` layer is shipped to users' pages;
+ * Each folder or top file of src/, with the other layers that it may import. A `runtime` layer is shipped to users' pages;
  * one with `entries` may use the others only as a user can.
  */
 const LAYERS = {
   core: { runtime: true, imports: [] },
   codec: { runtime: true, imports: ["core"] },
-  transport: { runtime: true, imports: ["core", "codec"] },
+  "protocol.ts": { runtime: true, imports: [] },
+  transport: { runtime: true, imports: ["core", "codec", "protocol.ts"] },
   shared: { runtime: true, imports: ["core"] },
-  link: { runtime: true, imports: ["core", "codec", "transport", "shared"] },
-  pool: { runtime: true, imports: ["core", "codec", "transport", "shared", "link"] },
+  link: { runtime: true, imports: ["core", "codec", "protocol.ts", "transport", "shared"] },
+  pool: { runtime: true, imports: ["core", "codec", "protocol.ts", "transport", "shared", "link"] },
   "index.ts": { runtime: true, imports: ["core", "codec", "transport", "link", "pool"] },
   scheduler: { runtime: true, imports: ["core"] },
   compiler: { imports: ["core"] },
@@ -26,6 +27,8 @@ const LAYERS = {
 
 const layerOf = (path) => path.split("/")[0];
 
+const targetOf = (path, specifier) => posix.join(posix.dirname(path), specifier);
+
 /** The package that a specifier names. */
 export const packageOf = (specifier) => specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
 
@@ -33,7 +36,7 @@ function importFault(path, specifier, typeOnly, dependencies) {
   const name = layerOf(path);
   const layer = LAYERS[name];
   if (specifier.startsWith(".")) {
-    const target = posix.join(posix.dirname(path), specifier);
+    const target = targetOf(path, specifier);
     const allowed = [name, ...layer.imports].includes(layerOf(target));
     return allowed || (layer.entries && PUBLIC_ENTRIES.includes(target))
       ? undefined
@@ -82,4 +85,33 @@ export function layerFaults(path, text, dependencies) {
     if (banned) report(`the runtime may not use ${banned}`);
   });
   return faults;
+}
+
+function importsOf(path, text) {
+  const targets = new Set();
+  walk(parse(path, text).program, (node) => {
+    const specifier = specifierOf(node);
+    if (specifier?.startsWith(".")) targets.add(targetOf(path, specifier));
+  });
+  return targets;
+}
+
+/**
+ * The circles of imports among the runtime's files, type imports included. `sources` has the text of each file, by its
+ * path in src/. Of circles that share files it may list only some, but none only if there is none.
+ */
+export function importCircles(sources) {
+  const circles = [];
+  const finished = new Set();
+  const visit = (path, trail) => {
+    if (finished.has(path) || !(path in sources) || !LAYERS[layerOf(path)]?.runtime) return;
+    if (trail.includes(path)) {
+      circles.push([...trail.slice(trail.indexOf(path)), path].join(" -> "));
+      return;
+    }
+    for (const target of importsOf(path, sources[path])) visit(target, [...trail, path]);
+    finished.add(path);
+  };
+  for (const path of Object.keys(sources)) visit(path, []);
+  return circles;
 }

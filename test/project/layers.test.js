@@ -1,18 +1,61 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { layerFaults, packagesFor } from "../../scripts/layers.js";
+import { importCircles, layerFaults, packagesFor } from "../../scripts/layers.js";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
+const paths = readdirSync(new URL("../../src", import.meta.url), { recursive: true })
+  .filter((path) => /\.[jt]s$/.test(path))
+  .map((path) => path.replaceAll("\\", "/"));
+
 test("the source keeps to its layers", () => {
   const manifest = JSON.parse(read("package.json"));
-  const paths = readdirSync(new URL("../../src", import.meta.url), { recursive: true })
-    .filter((path) => /\.[jt]s$/.test(path))
-    .map((path) => path.replaceAll("\\", "/"));
   assert.ok(paths.includes("index.ts"));
   const faults = paths.flatMap((path) => layerFaults(path, read(`src/${path}`), packagesFor(path, manifest)));
   assert.deepEqual(faults, []);
+});
+
+const sources = Object.fromEntries(paths.map((path) => [path, read(`src/${path}`)]));
+
+test("the runtime has no circle of imports", () => {
+  assert.deepEqual(importCircles(sources), []);
+});
+
+test("one type import that is planted in the real source makes a circle", () => {
+  const planted = `import type { Session } from "./session.ts";\n${sources["link/status.ts"]}`;
+  assert.match(importCircles({ ...sources, "link/status.ts": planted }).join(), /status\.ts -> link\/session\.ts/);
+});
+
+test("a circle is found whatever kind of import closes it, and in every runtime folder", () => {
+  const closers = [
+    'import "../a.ts";',
+    'import type { A } from "../a.ts";',
+    'import { type A } from "../a.ts";',
+    'type A = import("../a.ts").A;',
+    'export * from "../a.ts";',
+    'export type { A } from "../a.ts";',
+    'const load = () => import("../a.ts");',
+  ];
+  for (const folder of ["core", "codec", "transport", "shared", "link", "pool", "scheduler"]) {
+    const [a, b, c] = ["a.ts", "b.ts", "deep/c.ts"].map((name) => `${folder}/${name}`);
+    for (const closer of closers) {
+      const files = { [a]: 'import "./b.ts";', [b]: 'import "./deep/c.ts";', [c]: closer };
+      assert.deepEqual(importCircles(files), [[a, b, c, a].join(" -> ")], closer);
+    }
+  }
+  assert.deepEqual(importCircles({ "core/a.ts": 'import "./a.ts";' }), ["core/a.ts -> core/a.ts"]);
+});
+
+test("two ways to one file are no circle, and the tools may have circles", () => {
+  const files = {
+    "link/a.ts": 'import "./b.ts"; import "./c.ts";',
+    "link/b.ts": 'import "./c.ts";',
+    "link/c.ts": "",
+    "lab/a.ts": 'import "./b.ts";',
+    "lab/b.ts": 'import "./a.ts";',
+  };
+  assert.deepEqual(importCircles(files), []);
 });
 
 test("only a file that is not shipped may import a development dependency", () => {
@@ -28,6 +71,9 @@ test("each kind of breach is found", () => {
     ["core/a.ts", 'type A = import("../codec/a.ts").A;', /core may not import codec/],
     ["link/deep/a.ts", 'export * from "../../scheduler/index.ts";', /link may not import scheduler/],
     ["shared/a.ts", 'const load = () => import("../link/a.ts");', /shared may not import link/],
+    ["protocol.ts", 'import "./core/a.ts";', /protocol.ts may not import core/],
+    ["codec/a.ts", 'import "../protocol.ts";', /codec may not import protocol.ts/],
+    ["scheduler/a.ts", 'import "../protocol.ts";', /scheduler may not import protocol.ts/],
     ["lab/a.ts", 'import "../link/a.ts";', /lab may not import link/],
     ["lab/a.ts", 'import "../../bench/a.ts";', /lab may not import \.\.\/bench/],
     ["lab/a.ts", 'import "comlink";', /not a dependency/],
@@ -48,6 +94,7 @@ test("each kind of breach is found", () => {
 
 test("what the design allows is let through", () => {
   const allowed = [
+    ...["transport", "link", "pool"].map((folder) => [`${folder}/a.ts`, 'import "../protocol.ts";']),
     ["link/a.ts", 'import "../shared/ring.ts"; import "./b.ts"; import type { Worker } from "node:worker_threads";'],
     ["core/a.ts", "const wait = async () => await a; let f: Function; // eval"],
     ["lab/a.ts", 'import "../index.ts"; import "stretto/shared"; import "node:fs"; import "declared/part"; await a;'],
