@@ -32,7 +32,7 @@ export function testContents(project, tarball, { files, size }) {
       "README.md",
       "package.json",
     ]);
-    const isStray = (path) => LEFTOVERS.includes(path) || !/\.(js|d\.ts|css|html|txt)$/.test(path);
+    const isStray = (path) => LEFTOVERS.includes(path) || !/\.(js|js\.map|d\.ts|css|html|txt)$/.test(path);
     assert.deepEqual(paths.filter((path) => path.startsWith("dist/")).filter(isStray), []);
     assert.equal(files.find(({ path }) => path === manifest.bin.stretto).mode & 0o111, 0o111);
     assert.ok(size < MOST_BYTES, `It takes ${size} bytes.`);
@@ -53,6 +53,19 @@ export function testContents(project, tarball, { files, size }) {
       });
     }
     assert.deepEqual([...packages].sort(), Object.keys(manifest.dependencies).sort());
+  });
+
+  test("it has each bundle's source map, and of the runtime's single files only those that the tools import", () => {
+    const runtime = paths.filter((path) => /^dist\/(?!cli\/|compiler\/|examples\/|lab\/).*\.js$/.test(path));
+    const bundles = ["common", "index", "scheduler/index"].map((name) => `dist/${name}.js`);
+    assert.deepEqual(
+      runtime.sort(),
+      [...bundles, "dist/shared/index.js", "dist/core/errors.js", "dist/core/options.js"].sort(),
+    );
+    assert.deepEqual(
+      paths.filter((path) => path.endsWith(".map")).sort(),
+      bundles.map((path) => `${path}.map`),
+    );
   });
 
   test("installing it runs no script, and brings no build tool", () => {

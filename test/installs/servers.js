@@ -6,8 +6,11 @@ import { addFixture, node, printed, tool } from "./kit.js";
 
 const VITE = pathToFileURL(tool("vite/dist/node/index.js")).href;
 
-/** Compiled code of every copy of the package must find one state, which is kept under a symbol. */
-const HARMLESS = { names: true, globals: ["Symbol(stretto.machine.1)"], handles: [], listeners: [] };
+/**
+ * Compiled code of every copy of the package must find one state, which is kept under a symbol. "Stretto" is an
+ * `AsyncResource` that holds the context of no request. It opens nothing.
+ */
+const HARMLESS = { names: true, globals: ["Symbol(stretto.machine.1)"], handles: ["Stretto"], listeners: [] };
 
 export function testServers(project) {
   const folder = addFixture(project, "server");
