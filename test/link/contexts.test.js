@@ -43,3 +43,10 @@ for (const runtime of RUNTIMES) {
     });
   }
 }
+
+for (const runtime of RUNTIMES) {
+  const name = `a handler has no store though the package was loaded in a request (${runtime})`;
+  test(name, { skip: skipWithout(runtime) }, async () => {
+    assert.equal((await runScript(runtime, new URL("lazy-load.js", import.meta.url))).stdout, "none\n");
+  });
+}
