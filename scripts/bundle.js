@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { transform } from "esbuild";
 import { build } from "rolldown";
 import { INTERNAL_NAMES } from "./internal-names.js";
+import { shortNames } from "./short-names.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -14,7 +15,7 @@ const shortenNames = {
     transform(source, {
       target: "es2022",
       sourcemap: "external",
-      ...(name === "index" && { mangleProps: process.env.RAW ? undefined : internalName }),
+      ...(name === "index" && { mangleProps: internalName, mangleCache: shortNames() }),
     }),
 };
 

@@ -20,14 +20,13 @@ export interface Greeting {
   version: number;
   step: number;
   time: number;
-  /** The sender's `maxMessageBytes`. */
-  limit: number;
+  maxMessageBytes: number;
   /** The shared memory that the sender offers. */
-  block: Int32Array | undefined;
+  shared: Int32Array | undefined;
   /** The Web Lock that the sender holds for as long as it lives. */
   lock?: string | undefined;
   /** A private port to listen on. */
-  port?: MessagePort | undefined;
+  route?: InstanceType<typeof MessagePort> | undefined;
 }
 
 export const LAST_STEP = 3;

@@ -31,19 +31,10 @@ export const viewNames: string[] = /* @__PURE__ */ (() => [
     .map((element) => `${element}Array`),
 ])();
 
-/** The index in `viewNames` for each prototype of this realm's. */
-export const viewIndices: Map<unknown, number> = /* @__PURE__ */ new Map(
-  /* @__PURE__ */ viewNames.map((name, index) => [viewClass(name)?.prototype, index]),
-);
-
-function viewClass(name: string): Uint8ArrayConstructor {
-  return (globalThis as Fields)[name] as Uint8ArrayConstructor;
-}
-
 /** Makes a view of the class with an index in `viewNames`. The offset and the size are in bytes. */
-export function makeView(index: number, buffer: ArrayBufferLike, offset: number, size: number): object {
+export function makeView(index: number, offset: number, size: number, buffer: ArrayBufferLike): object {
   if (index === 0 && NodeBuffer) return NodeBuffer.from(buffer, offset, size);
-  const View = index ? viewClass(viewNames[index]) : Uint8Array;
+  const View = index ? ((globalThis as Fields)[viewNames[index]] as Uint8ArrayConstructor) : Uint8Array;
   return new View(buffer, offset, size / (View.BYTES_PER_ELEMENT ?? 1));
 }
 

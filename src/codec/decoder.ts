@@ -58,23 +58,17 @@ export function createDecoder(options: DecoderOptions): Decoder {
     return n;
   }
 
-  /** Passes a block, and returns where it starts. */
-  function skipBlock(size: number): number {
-    const start = (at + ALIGNMENT - 1) & -ALIGNMENT;
-    at = start + size;
-    return start;
-  }
-
-  function block(size: number): Uint8Array {
-    return bytes.subarray(skipBlock(size), at);
+  function block(): Uint8Array {
+    const size = uint();
+    at = ((at + ALIGNMENT - 1) & -ALIGNMENT) + size;
+    return bytes.subarray(at - size, at);
   }
 
   function openBundle(): void {
     const pointer = bundleEnd || at;
     at = pointer + view.getUint32(pointer, true);
-    const header = uint();
-    const count = header >>> 1;
-    if (header & 1) bundle = decodeAscii(block(count));
+    const count = uint();
+    if (count === 0) bundle = decodeAscii(block());
     else {
       const end = ((at + 1) >> 1) + count;
       bundle = "";
@@ -183,9 +177,9 @@ export function createDecoder(options: DecoderOptions): Decoder {
   function rare(tag: number): unknown {
     switch (tag) {
       case Tag.COPIED_VIEW: {
-        const index = bytes[at++];
-        const size = uint();
-        return keep(makeView(index, bytes.slice(skipBlock(size), at).buffer, 0, size));
+        const index = uint();
+        const { buffer, length } = block().slice();
+        return keep(makeView(index, 0, length, buffer));
       }
       case Tag.NUMBERS: {
         const list = keep(new Array(uint()));

@@ -1,7 +1,6 @@
-import { type Fields, valuesOf, viewIndices, viewNames } from "./builtins.ts";
+import { type Fields, valuesOf } from "./builtins.ts";
 import { indexClasses } from "./classes.ts";
-import { writeInstance } from "./write-instance.ts";
-import { BULK_BYTES, BUNDLE_CHARS, FEW_KEYS, LOOP_CHARS, MAX_DEPTH, PACKED_NUMBERS } from "./limits.ts";
+import { BUNDLE_CHARS, FEW_KEYS, LOOP_CHARS, MAX_DEPTH, PACKED_NUMBERS } from "./limits.ts";
 import { ALIGNMENT, createScratch, NO_MEMORY, type Room } from "./memory.ts";
 import { bytesOf, notCloneable, tooDeep, tooLarge } from "./refusals.ts";
 import { Seen } from "./seen.ts";
@@ -10,6 +9,7 @@ import * as Tag from "./tags.ts";
 import { encodeAscii, isBulk } from "./text.ts";
 import { marks, takeMark } from "./transfer.ts";
 import type { Encoder, EncoderOptions, Writer } from "./types.ts";
+import { writeInstance, writeView } from "./write-instance.ts";
 
 /** Room for any tag with the number that follows it. */
 const SLACK = 16;
@@ -43,7 +43,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
   /** The message's first object. Many have no other, and need no `Seen`. */
   let first: object | undefined;
   let seen: Seen | undefined;
-  let moved: Set<object> | undefined;
+  const moved = new Set<object>();
   const unfinished: object[] = [];
 
   function message(room: Room, head: unknown, list?: unknown[]): void {
@@ -63,7 +63,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
     }
     if (bundle) flush();
     if (at - start + beside > encoder.maxBytes) checkSize(0);
-    if (moved?.size) encoder.transfers = [...moved];
+    if (moved.size > 0) encoder.transfers = [...moved];
     encoder.memory = memory;
     encoder.start = start;
     encoder.at = at;
@@ -72,9 +72,10 @@ export function createEncoder(options: EncoderOptions): Encoder {
   function clear(): void {
     encoder.memory = memory = NO_MEMORY;
     ({ bytes, view } = memory);
-    if (encoder.attachments || moved) {
-      encoder.attachments = encoder.transfers = moved = undefined;
+    if (encoder.attachments || moved.size > 0) {
+      encoder.attachments = encoder.transfers = undefined;
       encoder.attachedBytes = 0;
+      moved.clear();
     }
     start = at = limit = beside = 0;
     first = seen = undefined;
@@ -114,6 +115,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
 
   function block(source: Uint8Array): void {
     const { length } = source;
+    uint(length);
     if (at + length + ALIGNMENT > limit) grow(length + ALIGNMENT);
     at = (at + ALIGNMENT - 1) & -ALIGNMENT;
     bytes.set(source, at);
@@ -128,7 +130,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
     view.setUint32(start + pointer, at - start - pointer, true);
     if (count > LOOP_CHARS) checkSize(count);
     const ascii = count > LOOP_CHARS && encodeAscii(text);
-    uint(ascii ? count * 2 + 1 : count * 2);
+    uint(ascii ? 0 : count);
     if (ascii) block(ascii);
     else {
       if (at + count * 2 + 1 > limit) grow(count * 2 + 1);
@@ -188,12 +190,13 @@ export function createEncoder(options: EncoderOptions): Encoder {
   function object(item: object): void {
     if (transferMarks.count > 0) takeMark(item).forEach(move);
     if (first === undefined) first = item;
-    else if (!(seen ??= new Seen(first)).add(item)) return repeat(item);
+    else if (isRepeat(item, first)) return;
     if (++depth > MAX_DEPTH) throw tooDeep();
     const prototype = getPrototypeOf(item);
     if (prototype === objectPrototype && typeof item === "object") record(item as Fields);
     else if (prototype === Array.prototype && Array.isArray(item)) array(item);
-    else if (!copyView(item, prototype)) {
+    else if (ArrayBuffer.isView(item) && !classes.has(prototype)) writeView(writer, item);
+    else {
       if (++depth > MAX_DEPTH) throw tooDeep();
       writeInstance(writer, item, prototype);
       depth--;
@@ -201,10 +204,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
     depth--;
   }
 
-  function repeat(item: object): void {
+  /** If the message has met the object before, writes a reference to it and returns true. */
+  function isRepeat(item: object, firstObject: object): boolean {
+    seen ??= new Seen(firstObject);
+    if (seen.add(item)) return false;
     if (unfinished.includes(item)) throw notCloneable("an instance that its encode() returns", "Break the cycle");
     uint(Tag.SEEN);
-    uint((seen as Seen).indexOf(item));
+    uint(seen.indexOf(item));
+    return true;
   }
 
   function record(fields: Fields): void {
@@ -275,20 +282,6 @@ export function createEncoder(options: EncoderOptions): Encoder {
     at += length * 8;
   }
 
-  /** Writes a small typed array that is simply to be copied, and returns false for any other object. */
-  function copyView(item: object, prototype: object): boolean {
-    const index = viewIndices.get(prototype);
-    if (!index || moved?.size || classes.has(prototype) || !ArrayBuffer.isView(item)) return false;
-    const { buffer, byteLength, [Symbol.toStringTag]: name } = item as Uint8Array;
-    if (byteLength === 0 || byteLength >= BULK_BYTES || !(buffer instanceof ArrayBuffer)) return false;
-    if (name !== viewNames[index]) return false;
-    bytes[at++] = Tag.COPIED_VIEW;
-    bytes[at++] = index;
-    uint(byteLength);
-    block(new Uint8Array(buffer, item.byteOffset, byteLength));
-    return true;
-  }
-
   function plain(item: object): void {
     if (at + SLACK > limit) grow(SLACK);
     if (Array.isArray(item)) array(item);
@@ -314,7 +307,6 @@ export function createEncoder(options: EncoderOptions): Encoder {
   }
 
   function move(item: object): void {
-    moved ??= new Set();
     if (item instanceof ArrayBuffer && !moved.has(item)) encoder.attachedBytes += bytesOf(item).length;
     moved.add(item);
   }
@@ -334,6 +326,19 @@ export function createEncoder(options: EncoderOptions): Encoder {
     value,
     attach,
   };
-  const writer: Writer = { inline, classes, unfinished, uint, value, attach, items, plain, block, charge, handle, moved: () => (moved ??= new Set()) };
+  const writer: Writer = {
+    inline,
+    classes,
+    unfinished,
+    uint,
+    value,
+    attach,
+    items,
+    plain,
+    block,
+    charge,
+    handle,
+    moved,
+  };
   return encoder;
 }

@@ -1,4 +1,3 @@
-import { viewIndices } from "./builtins.ts";
 import { BULK_BYTES } from "./limits.ts";
 import { marks } from "./transfer.ts";
 
@@ -14,6 +13,7 @@ const MAX_VALUES = 64;
 export function createScale(takesViews: boolean): (head: unknown, list: unknown[] | undefined) => number {
   const { getPrototypeOf, getOwnPropertyDescriptor, keys } = Object;
   const transferMarks = marks();
+  const typedArray = getPrototypeOf(Int8Array.prototype);
   let valuesLeft = 0;
   /** The platform would let two views share their buffer, and the codec does not. */
   let hasView = false;
@@ -32,7 +32,8 @@ export function createScale(takesViews: boolean): (head: unknown, list: unknown[
       }
       return bytes;
     }
-    if (!takesViews || hasView || !viewIndices.get(prototype) || !ArrayBuffer.isView(value)) return Infinity;
+    if (!takesViews || hasView || !ArrayBuffer.isView(value) || (prototype && getPrototypeOf(prototype)) !== typedArray)
+      return Infinity;
     const { buffer, byteLength } = value;
     const isWhole = buffer instanceof ArrayBuffer && buffer.byteLength === byteLength && !buffer.resizable;
     hasView = true;

@@ -32,15 +32,7 @@ export function readInstance(reader: Reader, tag: number): unknown {
     case Tag.BUFFER:
       return keep(readBuffer(reader));
     case Tag.VIEW:
-      return keepResult(() => {
-        const index = uint();
-        const offset = uint();
-        const size = uint();
-        // A copy is no object of the message's, and nothing else refers to it.
-        const kind = uint();
-        const buffer = kind === Tag.BUFFER ? readBuffer(reader) : kind === Tag.ATTACHED ? attachment() : value();
-        return makeView(index, buffer as ArrayBuffer, offset, size);
-      });
+      return keepResult(() => makeView(uint(), uint(), uint(), value() as ArrayBuffer));
     case Tag.INSTANCE: {
       const entry = readClass(reader, false);
       const instance = reader.fields(value() as object);
@@ -53,9 +45,9 @@ export function readInstance(reader: Reader, tag: number): unknown {
 
 function readBuffer({ decoder, block }: Reader): ArrayBuffer {
   const maximum = decoder.uint();
-  const size = decoder.uint();
-  const buffer = new ArrayBuffer(size, maximum ? { maxByteLength: maximum - 1 } : undefined);
-  new Uint8Array(buffer).set(block(size));
+  const bytes = block();
+  const buffer = new ArrayBuffer(bytes.length, maximum ? { maxByteLength: maximum - 1 } : undefined);
+  new Uint8Array(buffer).set(bytes);
   return buffer;
 }
 

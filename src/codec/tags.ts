@@ -46,9 +46,9 @@ export const REGEXP = 21;
 export const BOXED = 22;
 /** Its class's index, a list of arguments to make it with, and a list of three values for each property: whether enumerable, key, value. */
 export const ERROR = 23;
-/** A uint that is 0 or else the maximum length plus 1, a uint length, and the bytes. */
+/** A uint that is 0 or else the maximum length plus 1, and a block. */
 export const BUFFER = 24;
-/** Its class's index, a uint offset, a uint length in bytes, and then a copy as a `BUFFER` or `ATTACHED`, or else `SEEN` and its own buffer as a value. */
+/** Its class's index, a uint offset, a uint length in bytes, and its buffer as a value. */
 export const VIEW = 25;
 /** The next attachment. */
 export const ATTACHED = 26;
@@ -56,7 +56,7 @@ export const ATTACHED = 26;
 export const HANDLE = 27;
 /** A class name, and what its `encode` returned. */
 export const CUSTOM = 28;
-/** Its class's index, a uint length in bytes, and a copy of the bytes. */
+/** Its class's index, and a block. */
 export const COPIED_VIEW = 29;
 /** From here to `SMALL_INT`: a string whose length is the tag less this. */
 export const SHORT_STRING = 32;

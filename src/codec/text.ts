@@ -3,8 +3,8 @@ import { BULK_CHARS, BULK_WIDE_CHARS, IDLE_BYTES } from "./limits.ts";
 /*
  * A call to the platform's text coder costs more than a short string does, so strings are joined into bundles.
  * A bundle's first string leaves four bytes that will say how far ahead the bundle is. The bundle itself is written
- * when the next one opens or the message ends: a uint (twice its length, plus 1 for ASCII), then a block of ASCII, or
- * else two aligned bytes for each character. UTF-16 rather than UTF-8, because that keeps lone surrogates.
+ * when the next one opens or the message ends: 0 and a block of ASCII, or else its length and two aligned bytes for
+ * each character. UTF-16 rather than UTF-8, because that keeps lone surrogates.
  */
 
 /** Whether a string is faster by the port. Engines answer the pattern at once for text stored a byte to a character. */

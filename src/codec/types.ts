@@ -57,14 +57,14 @@ export interface Writer extends Pick<Encoder, "uint" | "value" | "attach"> {
   items(list: unknown[]): void;
   /** Writes an array, or else an object's fields, with no regard to its class. */
   plain(value: object): void;
-  /** Writes bytes as they are, from the next aligned place. */
+  /** Writes a block: a uint length, and from the next aligned place, the bytes as they are. */
   block(bytes: Uint8Array): void;
   /** Counts an attachment's bytes towards `maxBytes`. */
   charge(size: number): void;
   /** Offers a value to `writeHandle`, and returns whether that has written it. */
   handle(value: object): boolean;
   /** What the message transfers, so far. */
-  moved(): Set<object>;
+  readonly moved: Set<object>;
 }
 
 /** What a `Decoder` needs from its link. */
@@ -105,5 +105,5 @@ export interface Reader {
   /** Reads fields into an object. */
   fields(target: object): object;
   /** A view on what `Writer.block` wrote. */
-  block(size: number): Uint8Array;
+  block(): Uint8Array;
 }

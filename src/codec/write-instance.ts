@@ -1,4 +1,4 @@
-import { NodeBuffer } from "../core/platform.ts";
+import { isSharedBuffer, NodeBuffer } from "../core/platform.ts";
 import { baseName, contentOf, errorClasses, errorIndex, type Fields, PURE_BASE, viewIndex } from "./builtins.ts";
 import { BULK_BYTES } from "./limits.ts";
 import { bytesOf, notCloneable } from "./refusals.ts";
@@ -73,41 +73,39 @@ function writeError({ uint, items }: Writer, error: Error & Fields): void {
 }
 
 function writeBuffer(writer: Writer, buffer: ArrayBuffer): void {
-  if (!writer.inline && writer.moved().has(buffer)) writeAttached(writer, buffer);
-  else writeCopy(writer, bytesOf(buffer), buffer.resizable ? buffer.maxByteLength + 1 : 0);
+  const bytes = bytesOf(buffer);
+  if (!writer.inline && writer.moved.has(buffer)) writeAttached(writer, buffer);
+  else if (bytes.length < BULK_BYTES || writer.inline || buffer.resizable) {
+    writer.uint(Tag.BUFFER);
+    writer.uint(buffer.resizable ? buffer.maxByteLength + 1 : 0);
+    writer.block(bytes);
+  } else writeAttached(writer, copyToMove(writer, bytes));
 }
 
-/** Writes a buffer that holds a copy of the bytes. */
-function writeCopy({ uint, block, charge, attach, moved, inline }: Writer, bytes: Uint8Array, maximum: number): void {
-  if (bytes.length < BULK_BYTES || inline || maximum) {
-    uint(Tag.BUFFER);
-    uint(maximum);
-    uint(bytes.length);
-    block(bytes);
-  } else {
-    charge(bytes.length);
-    const copy = new Uint8Array(bytes).buffer;
-    moved().add(copy);
-    uint(Tag.ATTACHED);
-    attach(copy);
-  }
+/** A large buffer is copied once, and the copy is transferred. */
+function copyToMove(writer: Writer, bytes: Uint8Array): ArrayBuffer {
+  writer.charge(bytes.length);
+  const { buffer } = new Uint8Array(bytes);
+  writer.moved.add(buffer);
+  return buffer;
 }
 
-function writeView(writer: Writer, view: ArrayBufferView): void {
-  const { uint } = writer;
-  const moved = writer.moved();
+/** Writes a view: with its own bytes only, unless its buffer is shared or transferred. */
+export function writeView(writer: Writer, view: ArrayBufferView): void {
+  const { uint, moved } = writer;
   const bytes = bytesOf(view);
-  const { buffer } = view;
+  const { length, buffer } = bytes;
   const index = viewIndex(view);
   // Node's small Buffers are slices of a pool, which must stay here.
-  if (index === 0 && buffer.byteLength === NodeBuffer?.poolSize && bytes.length < buffer.byteLength) moved.delete(buffer);
-  const keepsPlace = moved.has(buffer) || baseName(Object.getPrototypeOf(buffer)) === "SharedArrayBuffer";
-  uint(Tag.VIEW);
+  if (index === 0 && buffer.byteLength === NodeBuffer?.poolSize && length < buffer.byteLength) moved.delete(buffer);
+  const keepsPlace = moved.has(buffer) || isSharedBuffer(buffer);
+  const isCopiedIn = !keepsPlace && (length < BULK_BYTES || writer.inline);
+  uint(isCopiedIn ? Tag.COPIED_VIEW : Tag.VIEW);
   uint(index);
-  uint(keepsPlace ? view.byteOffset : 0);
-  uint(bytes.length);
-  if (keepsPlace) {
-    uint(Tag.SEEN);
-    writer.value(buffer);
-  } else writeCopy(writer, bytes, 0);
+  if (isCopiedIn) writer.block(bytes);
+  else {
+    uint(keepsPlace ? view.byteOffset : 0);
+    uint(length);
+    writer.value(keepsPlace ? buffer : copyToMove(writer, bytes));
+  }
 }

@@ -1,4 +1,4 @@
-import { soon, threads } from "./platform.ts";
+import { inPage, isJavaScriptCore, soon, threads } from "./platform.ts";
 
 /** A way to go on once every microtask has run, those that other microtasks queue too, with no timer or I/O between. */
 export interface Checkpoint {
@@ -25,27 +25,31 @@ function byTicks(callback: () => void): Checkpoint {
 function byListeners(callback: () => void): Checkpoint {
   const { port1, port2 } = new MessageChannel();
   let isWanted = false;
-  /** The listeners that the latest message has yet to reach. */
-  let left = 0;
+  /** Whether a listener is sure to be called. */
+  let isComing = false;
+  const listenOn = (target: EventTarget, type: string): void => {
+    for (let left = LISTENERS - 1; left >= 0; left--) {
+      target.addEventListener(type, (event) => {
+        isComing = checkpoint.isNear = isWanted && left > 0;
+        if (isWanted) {
+          isWanted = false;
+          callback();
+        } else event.stopImmediatePropagation();
+      });
+    }
+  };
   const checkpoint: Checkpoint = {
     request() {
       isWanted = true;
-      if (left > 0) return;
-      left = LISTENERS;
+      if (isComing) return;
+      isComing = true;
       port2.postMessage(0);
+      // In Safari, a worker's channel delivers nothing while the page computes. Its timers go on.
+      if (isJavaScriptCore && !inPage()) listenOn(AbortSignal.timeout(0), "abort");
     },
     isNear: false,
   };
-  for (let i = 0; i < LISTENERS; i++) {
-    port1.addEventListener("message", (event) => {
-      left = isWanted ? left - 1 : 0;
-      checkpoint.isNear = left > 0;
-      if (isWanted) {
-        isWanted = false;
-        callback();
-      } else event.stopImmediatePropagation();
-    });
-  }
+  listenOn(port1, "message");
   port1.start();
   return checkpoint;
 }

@@ -16,8 +16,16 @@ export function captureContext(): Context | undefined {
   return hooks && new hooks.AsyncResource("Stretto");
 }
 
-/** The context of no request. A link's own will not do: it may have been made while one was being served. */
-export const rootContext: Context | undefined = /* @__PURE__ */ captureContext();
+/** The package may be loaded while a request is being served, and Node has no public way to leave all stores. */
+function withoutStores(context: Context | undefined): Context | undefined {
+  for (const key of Object.getOwnPropertySymbols(context ?? {})) {
+    if (/Store|frame/.test(key.description as string)) Reflect.set(context as Context, key, undefined);
+  }
+  return context;
+}
+
+/** The context of no request. */
+export const rootContext: Context | undefined = /* @__PURE__ */ withoutStores(/* @__PURE__ */ captureContext());
 
 /** Calls a function in a copy of a context, so that a store which it sets with `enterWith` reaches no later function. */
 export function runInCopy<This, Args extends unknown[], Result>(

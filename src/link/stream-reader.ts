@@ -1,6 +1,5 @@
 import { onAbort } from "../core/abort.ts";
 import type { StrettoError } from "../core/errors.ts";
-import { Queue } from "../core/queue.ts";
 import type { PullResult } from "../protocol.ts";
 import { release } from "./handles.ts";
 import type { Callable } from "./methods.ts";
@@ -26,8 +25,8 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
   readonly #handle: number;
   /** Holds the handle. If the reader is dropped, collecting this ends the generator. */
   readonly #callback: Callable;
-  #items = new Queue<unknown>();
-  readonly #waiting = new Queue<(step: Step | Promise<Step>) => void>();
+  #items: unknown[] = [];
+  readonly #waiting: Array<(step: Step | Promise<Step>) => void> = [];
   #batch = MIN_BATCH;
   /** Items of the latest batch. The next is asked for when half as many are left. */
   #received = 0;
@@ -54,9 +53,9 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
 
   next(): Promise<Step> {
     const step =
-      this.#items.size > 0
-        ? Promise.resolve({ value: this.#items.take(), done: false })
-        : new Promise<Step>((resolve) => (this.#ending ? resolve(this.#takeEnding()) : this.#waiting.add(resolve)));
+      this.#items.length > 0
+        ? Promise.resolve({ value: this.#items.shift(), done: false })
+        : new Promise<Step>((resolve) => (this.#ending ? resolve(this.#takeEnding()) : this.#waiting.push(resolve)));
     this.#pull();
     return step;
   }
@@ -87,7 +86,7 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
   }
 
   #pull(): void {
-    if (this.#pulling || this.#ending || this.#items.size > this.#received >> 1) return;
+    if (this.#pulling || this.#ending || this.#items.length > this.#received >> 1) return;
     this.#pulling = true;
     this.#received = 0;
     this.#flowing.add(-this.#handle);
@@ -95,7 +94,7 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
       (result) => {
         this.#pulling = false;
         if (result) this.#finish(() => ({ value: (result as PullResult)?.[0], done: true }));
-        else if (this.#waiting.size > 0) {
+        else if (this.#waiting.length > 0) {
           this.#batch = Math.min(this.#batch * 2, MAX_BATCH);
           this.#pull();
         }
@@ -107,13 +106,13 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
   readonly #receive = (value: unknown): void => {
     if (this.#ending) return;
     this.#received++;
-    if (this.#waiting.size > 0) this.#waiting.take()({ value, done: false });
-    else this.#items.add(value);
+    if (this.#waiting.length > 0) this.#waiting.shift()?.({ value, done: false });
+    else this.#items.push(value);
   };
 
   /** Ends the stream from this side, and drops what was read ahead. */
   async #stop(reason: unknown, ending: () => Step | Promise<Step>): Promise<void> {
-    this.#items = new Queue();
+    this.#items = [];
     if (this.#ending) {
       this.#ending = ending;
       return;
@@ -134,7 +133,7 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
     this.#stopWatching = undefined;
     dropped.unregister(this);
     release(this.#callback);
-    while (this.#waiting.size > 0) this.#waiting.take()(this.#takeEnding());
+    while (this.#waiting.length > 0) this.#waiting.shift()?.(this.#takeEnding());
   }
 
   #takeEnding(): Step | Promise<Step> {

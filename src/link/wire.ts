@@ -110,7 +110,14 @@ export class Wire {
     if (attachedBytes > this.encoder.maxBytes) return 0;
     const attachments = args ? [head, args] : [head];
     try {
-      this.#sink.send(kind, id, { memory: undefined, start: 0, at: 0, attachments, transfers: undefined, attachedBytes });
+      this.#sink.send(kind, id, {
+        memory: undefined,
+        start: 0,
+        at: 0,
+        attachments,
+        transfers: undefined,
+        attachedBytes,
+      });
       return attachedBytes;
     } catch {
       // The platform refuses a proxy, which the codec can read.

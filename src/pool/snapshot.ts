@@ -1,4 +1,12 @@
-import { type Classes, createDecoder, type Decoder, createEncoder, type Encoder, NO_ROOM, transfer } from "../codec/index.ts";
+import {
+  type Classes,
+  createDecoder,
+  createEncoder,
+  type Decoder,
+  type Encoder,
+  NO_ROOM,
+  transfer,
+} from "../codec/index.ts";
 import { marks } from "../codec/transfer.ts";
 import { StrettoError } from "../core/errors.ts";
 import { crossesByReference } from "../link/references.ts";

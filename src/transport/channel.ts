@@ -95,7 +95,7 @@ export class Channel implements Source {
       heard: () => this.open(),
       message: (message, inTask) => {
         this.#receive(message);
-        if (inTask && !this.peer && !this.isAwake) this.#deliverInTask();
+        if (inTask && !this.peer) this.#deliverInTask();
         else this.#pump.wake(this, inTask ? "task" : "stack");
       },
       gone: (error) => this.fail(error),

@@ -211,7 +211,7 @@ export class Port {
   #offerPort(message: Partial<Greeting>): MessagePort {
     const { port1, port2 } = new MessageChannel();
     this.#listenOn(port1);
-    postMarked(this.#endpoint, { ...message, port: port2 }, [port2]);
+    postMarked(this.#endpoint, { ...message, route: port2 }, [port2]);
     return port1;
   }
 
@@ -227,8 +227,8 @@ export class Port {
   }
 
   #greeting(step: number): Greeting {
-    const block = step < 2 ? this.#block : undefined;
-    return { version: VERSION, step, time: now(), limit: this.#limit, block, lock: this.#lock };
+    const shared = step < 2 ? this.#block : undefined;
+    return { version: VERSION, step, time: now(), maxMessageBytes: this.#limit, shared, lock: this.#lock };
   }
 
   #listenOn(port: MessagePort & AnyEndpoint): void {
@@ -260,7 +260,10 @@ export class Port {
     else this.#events.message(data as PortMessage, inTask);
   }
 
-  #answer({ version, step, time, limit, block, lock, port }: Greeting, from: AnyEndpoint): void {
+  #answer(
+    { version, step, time, maxMessageBytes, shared: block, lock, route: port }: Greeting,
+    from: AnyEndpoint,
+  ): void {
     if (version !== VERSION) {
       // The peer may have missed this end's greeting, and must find out too.
       if (!this.#met) postMarked(this.#endpoint, { version: VERSION, step: GOODBYE });
@@ -281,7 +284,7 @@ export class Port {
       this.#met = true;
       if (!block) this.#block = undefined;
       if (isDeno && !this.#endpoint.threadId) this.#offerLifeline();
-      this.#events.met(block, limit);
+      this.#events.met(block, maxMessageBytes);
     }
     if (lock && !this.#watching) {
       this.#watching = true;

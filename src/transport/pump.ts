@@ -45,13 +45,15 @@ const MAX_LOOKS = 5000;
 /** Node delivers port messages back to back. Only a pause of this many ms between two shows that timers had a turn. */
 const PAUSE = 0.1;
 
+const isSpinning = ({ spinner }: Source): boolean => spinner.until !== 0;
+
 /**
  * Polls for a moment, or until a source has news. This loop turns hot at once, so it stands alone. An engine that had to
  * optimise more with it would take a core from the two threads, just as they get going.
  */
 function spinOn(sources: Source[]): void {
   const { length } = sources;
-  for (let polls = length && POLLS_PER_LOOK; polls > 0 && !sources[polls % length].inbox.hasNews(); polls--);
+  for (let polls = POLLS_PER_LOOK; polls > 0 && !sources[polls % length].inbox.hasNews(); polls--);
 }
 
 function createPump(): Pump {
@@ -110,7 +112,7 @@ function createPump(): Pump {
   /** Spins until a source has a frame. Gives nothing once all are parked, there is other work, or the slice is over. */
   function waitForFrame(time: number): Source | undefined {
     for (let isFirstLook = true; !parkIdle(time); isFirstLook = false) {
-      spinOn(awake);
+      if (awake.some(isSpinning)) spinOn(awake);
       const source = nextReady();
       // The clock is worth another look only after a spin that was long enough to have lost its core.
       if (!source || !isFirstLook) time = now();

@@ -1,4 +1,5 @@
 import { SUITES } from "../suites/index.ts";
+import { coreCount } from "./cores.ts";
 import { METHOD_NAMES, ROUND_TRIP, THESIS_TESTS, TRIP_TESTS } from "./tests.ts";
 import type { Entry, PayloadKind } from "./types.ts";
 
@@ -115,12 +116,6 @@ export const FIELDS: readonly Field[] = [
 /** Whether a field has any effect on an entry. */
 export function usesField({ test, payload }: Pick<Entry, "test" | "payload">, { tests, payloads }: Field): boolean {
   return tests.includes(test) && (payloads?.includes(payload) ?? true);
-}
-
-/** The logical cores of this device. */
-export function coreCount(): number {
-  const os = globalThis.process?.getBuiltinModule?.("node:os");
-  return os?.availableParallelism() ?? (navigator.hardwareConcurrency || 1);
 }
 
 /** The entry that a test's name alone stands for. */

@@ -1,6 +1,7 @@
 // Plans: what to measure. Loads in Node and in pages.
 export { BUILT_IN_PLANS, builtInPlan, ownPayloadPlan, PLAN_NAMES } from "./built-in.ts";
-export { coreCount, defaultsOf, FIELDS, type Field, LIMITS, TEST_NAMES, usesField } from "./fields.ts";
+export { coreCount } from "./cores.ts";
+export { defaultsOf, FIELDS, type Field, LIMITS, TEST_NAMES, usesField } from "./fields.ts";
 export { keyOf, titleOf } from "./identity.ts";
 export { matchName, nearestName } from "./names.ts";
 export { parsePlan, readPlan } from "./parse.ts";

@@ -1,6 +1,6 @@
 import { capabilities } from "../../index.ts";
 import { realClock, timerResolution } from "../measure/index.ts";
-import { coreCount } from "../plan/index.ts";
+import { coreCount } from "../plan/cores.ts";
 import type { Environment } from "../results/format.ts";
 
 /** Defined in bundles, which have no package.json to read. */

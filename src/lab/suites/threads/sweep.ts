@@ -1,4 +1,5 @@
 import { type ContenderResult, formatTime } from "../../measure/index.ts";
+import { coreCount } from "../../plan/cores.ts";
 import type { Figure, Point, Skipped, Table } from "../../results/format.ts";
 import { compare } from "../../statistics/index.ts";
 import type { Findings, SuiteContext } from "../suite.ts";
@@ -24,11 +25,6 @@ export function suitedSize(sizes: readonly number[], times: readonly (readonly n
   const lags = times.map((own) => Math.max(...times.map((other) => compare(other, own).value)));
   const enough = Math.max(WORTHWHILE, Math.min(...lags));
   return sizes[lags.findIndex((lag) => lag <= enough)];
-}
-
-function coreCount(): number {
-  const os = globalThis.process?.getBuiltinModule?.("node:os");
-  return os?.availableParallelism() ?? (navigator.hardwareConcurrency || 1);
 }
 
 /** Runs a race in a new process, so that this one keeps its cores whatever happens. */
