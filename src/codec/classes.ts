@@ -1,4 +1,4 @@
-import { StrettoError } from "../core/errors.ts";
+import { badOption } from "../core/options.ts";
 
 /** How to send a class whose state is not all in its own enumerable fields, such as one with `#private` fields. */
 export interface CustomClass<Instance extends object = object, Data = unknown> {
@@ -28,18 +28,18 @@ export type Classes = Record<string, (abstract new (...args: never[]) => object)
 /** One checked entry of `classes`. */
 export type ClassEntry = [name: string, prototype: object, custom: CustomClass | undefined];
 
+const badClasses = (name: string): Error => badOption(`Bad classes${name}: use { name: Class or { class, encode, decode } }.`);
+
 /** Checks the `classes` option, and indexes its entries both by name and by prototype. */
 export function indexClasses(classes: Classes = {}): Map<unknown, ClassEntry> {
-  const refuse = (name: string): never => {
-    throw new StrettoError("BAD_OPTION", `Bad classes${name}: use { name: Class or { class, encode, decode } }.`);
-  };
-  if (!classes || typeof classes !== "object" || Symbol.iterator in classes) refuse("");
+  const isRecord = !!classes && typeof classes === "object" && !(Symbol.iterator in classes);
   const index = new Map<unknown, ClassEntry>();
+  if (!isRecord) throw badClasses("");
   for (const [name, option] of Object.entries(classes)) {
     const custom = typeof option === "function" ? undefined : option;
     const prototype = ((custom?.class ?? option) as { prototype?: object } | undefined)?.prototype;
     const parts = custom ? [custom.class, custom.encode, custom.decode] : [option];
-    if (!prototype || parts.some((part) => typeof part !== "function")) return refuse(`.${name}`);
+    if (!prototype || parts.some((part) => typeof part !== "function")) throw badClasses(`.${name}`);
     const entry: ClassEntry = [name, prototype, custom];
     index.set(name, entry).set(prototype, entry);
   }

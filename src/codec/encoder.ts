@@ -50,7 +50,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
     if (room.memory) {
       memory = room.memory;
       ({ bytes, view } = memory);
-      start = at = room.start;
+      start = at = room.startAt;
       limit = room.limit;
     }
     try {
@@ -65,7 +65,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
     if (at - start + beside > encoder.maxBytes) checkSize(0);
     if (moved.size > 0) encoder.transfers = [...moved];
     encoder.memory = memory;
-    encoder.start = start;
+    encoder.startAt = start;
     encoder.at = at;
   }
 
@@ -313,7 +313,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
 
   const encoder: Encoder = {
     memory,
-    start,
+    startAt: start,
     at,
     attachments: undefined,
     transfers: undefined,

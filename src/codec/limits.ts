@@ -33,5 +33,5 @@ export const FEW_KEYS = 64;
 /** The most that a cached shape may weigh: its keys' characters, and 16 for each key. */
 export const SHAPE_WEIGHT = 1024;
 
-/** The same for the one pair of slots that takes heavier shapes. */
+/** The same for the one slot that takes heavier shapes. */
 export const HEAVY_SHAPE_WEIGHT = 40 * 1024;

@@ -7,10 +7,10 @@ export interface Memory {
   readonly view: DataView;
 }
 
-/** A stretch of memory that a message may be written into. `start` is a multiple of `ALIGNMENT`. */
+/** A stretch of memory that a message may be written into. `startAt` is a multiple of `ALIGNMENT`. */
 export interface Room {
   readonly memory: Memory | undefined;
-  readonly start: number;
+  readonly startAt: number;
   readonly limit: number;
 }
 
@@ -26,7 +26,7 @@ export function memoryOf(buffer: ArrayBufferLike): Memory {
 export const NO_MEMORY: Memory = /* @__PURE__ */ memoryOf(/* @__PURE__ */ new ArrayBuffer(0));
 
 /** For a message that is to be written in the encoder's own memory. */
-export const NO_ROOM: Room = { memory: undefined, start: 0, limit: 0 };
+export const NO_ROOM: Room = { memory: undefined, startAt: 0, limit: 0 };
 
 /** Makes the function that gives an encoder memory for `needed` bytes, of which it has `written` some elsewhere. */
 export function createScratch(): (needed: number, written: number) => Memory {

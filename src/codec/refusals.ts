@@ -13,7 +13,7 @@ export const tooDeep = (): StrettoError =>
 export const tooLarge = (maxBytes: number): StrettoError =>
   new StrettoError(
     "TOO_LARGE",
-    `The message is over ${maxBytes} bytes. Send it in parts, transfer its buffers or raise maxMessageBytes.`,
+    `The message is over ${maxBytes} bytes. Split it, transfer its buffers or raise maxMessageBytes.`,
   );
 
 /** A view on a buffer, which cannot be made once the buffer is detached. */

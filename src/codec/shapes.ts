@@ -7,6 +7,8 @@ export const SLOTS = 256;
 /** Added to a slot when the reader has yet to be told its keys. */
 export const FRESH = SLOTS;
 
+const MAX_HASHES = 1024;
+
 /** The reader's record of a key list. */
 export interface Shape {
   keys: string[];
@@ -29,16 +31,15 @@ export function makeShape(keys: string[]): Shape {
  * Makes the writer's record of the key lists that the reader holds. The function that it gives returns the slot of a
  * list, plus `FRESH` if it has just been put there, or -1 if it is not cached.
  *
- * A list may live in either slot of the pair that its hash picks, and is let in only when it misses twice running, so
- * keys that never repeat displace nothing.
+ * A list is let in only when it misses for the second time, so keys that never repeat displace nothing.
  */
 export function createShapeCache(): (keys: string[]) => number {
   const shapes: (string[] | undefined)[] = new Array(SLOTS);
-  /** For each slot, the hash that last missed there. */
-  const missed = new Int32Array(SLOTS);
+  /** For the hash of each list that has come: its slot, or -1 if it has missed once. */
+  const slots = new Map<number, number>();
   /** The slot that was last found for a list with this outline. It spares most lists the hash. */
   const guesses = new Uint8Array(SLOTS);
-  let evictions = 0;
+  let admitted = 0;
 
   function holds(slot: number, keys: string[]): boolean {
     const shape = shapes[slot];
@@ -59,19 +60,14 @@ export function createShapeCache(): (keys: string[]) => number {
       hash = Math.imul(hash ^ sample ^ (length << 24), 0x9e3779b1);
       hash ^= hash >>> 15;
     }
-    let slot = weight > SHAPE_WEIGHT ? 0 : hash >>> 24;
-    if (holds(slot, keys)) return slot;
-    if (holds(slot ^ 1, keys)) return slot ^ 1;
-    if (missed[slot] !== hash && missed[slot ^ 1] !== hash) {
-      missed[slot ^ 1] = missed[slot];
-      missed[slot] = hash;
-      return -1;
-    }
+    const known = slots.get(hash);
+    if (known !== undefined && holds(known, keys)) return known;
+    if (slots.size > MAX_HASHES) slots.clear();
     // The reader assigns a shape's fields, which an inherited setter or frozen property would intercept.
-    if (keys.some((key) => key in Object.prototype)) return -1;
-    // Take the free slot of the pair, or else either: a fixed choice could set two busy shapes against each other.
-    if (shapes[slot] && (!shapes[slot ^ 1] || ++evictions & 1)) slot ^= 1;
-    missed[slot] = missed[slot ^ 1] = 0;
+    const isRefused = known !== -1 || keys.some((key) => key in Object.prototype);
+    const slot = isRefused ? -1 : weight > SHAPE_WEIGHT ? 0 : 1 + (admitted++ % (SLOTS - 1));
+    slots.set(hash, slot);
+    if (isRefused) return -1;
     shapes[slot] = keys;
     return slot + FRESH;
   }

@@ -17,9 +17,9 @@ export interface EncoderOptions {
 
 /** Turns values into messages. */
 export interface Encoder {
-  /** Holds the finished message, from `start` up to `at`. */
+  /** Holds the finished message, from `startAt` up to `at`. */
   memory: Memory;
-  start: number;
+  startAt: number;
   at: number;
   /** What must go beside the bytes, by postMessage. */
   attachments: unknown[] | undefined;

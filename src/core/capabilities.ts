@@ -1,4 +1,4 @@
-import { StrettoError } from "./errors.ts";
+import { unsupported } from "./errors.ts";
 import { canBlock, lacksIsolation } from "./platform.ts";
 
 /** What this thread can do. */
@@ -24,7 +24,7 @@ export function sharedMemoryProblem(): [reason: string, fix: string] | undefined
     ];
   }
   if (typeof SharedArrayBuffer === "undefined") {
-    return ["This engine has no SharedArrayBuffer.", "Enable it, or use an engine that has it."];
+    return ["This engine has no SharedArrayBuffer.", "Enable it, or use another engine."];
   }
   return undefined;
 }
@@ -32,7 +32,7 @@ export function sharedMemoryProblem(): [reason: string, fix: string] | undefined
 /** Throws `UNSUPPORTED`, with the reason and the fix, unless shared memory works. */
 export function requireSharedMemory(): void {
   const problem = sharedMemoryProblem();
-  if (problem) throw new StrettoError("UNSUPPORTED", problem.join(" "));
+  if (problem) throw unsupported(problem.join(" "));
 }
 
 /** Says whether shared memory works on this thread, and if not, why and how to enable it. */

@@ -30,3 +30,8 @@ export class StrettoError extends Error {
     return super[Symbol.hasInstance](value) || (this === StrettoError && (value as Error)?.name === "StrettoError");
   }
 }
+
+/** The error for something that cannot be done here. */
+export function unsupported(message: string): StrettoError {
+  return new StrettoError("UNSUPPORTED", message);
+}

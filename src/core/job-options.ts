@@ -84,7 +84,7 @@ export function resolveJob(
 export function expiryError({ firm, name }: Pick<JobTerms, "firm" | "name">, fallbackName: string): StrettoError {
   return new StrettoError(
     firm ? "DEADLINE_MISSED" : "TIMEOUT",
-    `"${name ?? fallbackName}" ${firm ? "missed its deadline" : "timed out"}. Allow it more time, or give it less work.`,
+    `"${name ?? fallbackName}" ${firm ? "missed its deadline" : "timed out"}. Give it more time, or less work.`,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Decoder } from "../codec/index.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
-import { StrettoError } from "../core/errors.ts";
+import { StrettoError, unsupported } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { expiryError, type JobOptions, type JobTerms, resolveJob } from "../core/job-options.ts";
 import { canBlock, now } from "../core/platform.ts";
@@ -9,7 +9,7 @@ import { Blocker } from "../transport/blocker.ts";
 import type { Channel } from "../transport/channel.ts";
 import { linkClosed, workerFailed } from "../transport/liveness.ts";
 import { CLOSED, FAILED } from "../transport/memory.ts";
-import { deadlockError, overflowError } from "./errors.ts";
+import { deadlockError, NO_SHARED_MEMORY, overflowError } from "./errors.ts";
 import type { LinkOptions } from "./options.ts";
 import type { Outgoing } from "./outgoing.ts";
 import type { References } from "./references.ts";
@@ -17,8 +17,8 @@ import type { Status } from "./status.ts";
 
 const DEFAULT_SYNC_TIMEOUT = 30_000;
 
-function unsupported(why: string): StrettoError {
-  return new StrettoError("UNSUPPORTED", `Cannot make a blocking call. ${why} Or use link.call.`);
+function cannotBlock(why: string): StrettoError {
+  return unsupported(`Cannot make a blocking call. ${why} Or use link.call.`);
 }
 
 /** What blocking calls need of their link. */
@@ -45,8 +45,8 @@ export class BlockingCalls {
   /** Calls a method, and blocks until it returns or throws. */
   call(name: string, args: unknown[], jobOptions: JobOptions | undefined): unknown {
     const { status, channel, outgoing, options } = this.#parts;
-    if (status.error) throw status.error;
-    if (channel.isBlocked) throw unsupported("A getter made it during another one. Read the value first.");
+    if (status.endError) throw status.endError;
+    if (channel.isBlocked) throw cannotBlock("A getter cannot use the link that is reading it. Read the value first.");
     const blocker = this.#open();
     const terms = resolveJob(jobOptions, runningJob());
     const expiring = terms && terms.expiresAt < Infinity ? terms : undefined;
@@ -83,8 +83,8 @@ export class BlockingCalls {
     if (!channel.own || !canBlock()) {
       const otherwise = channel.own
         ? "A page's main thread may not block. Call from a worker."
-        : 'This link uses messages. Both ends need shared memory, and neither may set transport: "message".';
-      throw unsupported(sharedMemoryProblem()?.join(" ") ?? otherwise);
+        : NO_SHARED_MEMORY;
+      throw cannotBlock(sharedMemoryProblem()?.join(" ") ?? otherwise);
     }
     this.#blocker ??= new Blocker(channel, channel.own, options.wait ?? "auto");
     return this.#blocker;
@@ -94,7 +94,7 @@ export class BlockingCalls {
   #read({ mailbox, attachments }: Blocker, terms: JobTerms | undefined): unknown {
     const { references } = this.#parts;
     const { kind } = mailbox;
-    const value = this.#decoder.message(mailbox.memory, mailbox.start, attachments, false);
+    const value = this.#decoder.message(mailbox.memory, mailbox.startAt, attachments, false);
     if (references.streams.length > 0) references.handOverStreams(terms?.signal);
     if (this.#decoder.failure) throw this.#decoder.takeFailure();
     if (kind === RETURN) return value;
@@ -111,7 +111,7 @@ export class BlockingCalls {
       goneError ??
       new StrettoError(
         "TIMEOUT",
-        `The blocking call "${name}" got no answer. The other end may be dead or not started; if it is just slow, raise syncTimeout.`,
+        `The blocking call "${name}" got no answer. The other end may be dead; if it is slow, raise syncTimeout.`,
       )
     );
   }

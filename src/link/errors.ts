@@ -1,22 +1,25 @@
 import { StrettoError } from "../core/errors.ts";
 import type { Target } from "../protocol.ts";
 
+export const NO_SHARED_MEMORY =
+  'The link has no shared memory. Check capabilities() on both threads, and use transport: "auto".';
+
 /** The error for a call whose callee is blocked on this thread. */
 export function deadlockError(): StrettoError {
   return new StrettoError(
     "DEADLOCK",
-    "The other end is blocked on a call to this one, so it cannot answer. Use notify, or call after that has returned.",
+    "The other end is blocked on a call to this one. Use notify, or call later.",
   );
 }
 
 /** The error for an answer that could not even say why it was not sent. */
 export function overflowError(): StrettoError {
-  return new StrettoError("TOO_LARGE", "The call's result or error is over the limit. Raise maxMessageBytes.");
+  return new StrettoError("TOO_LARGE", "The answer is over the limit. Raise maxMessageBytes.");
 }
 
 /** The error for using a callback after its release. */
 export function releasedError(): StrettoError {
-  return new StrettoError("CLOSED", "This callback was released. Release it only after its last use.");
+  return new StrettoError("CLOSED", "This callback was released. Release it after its last use.");
 }
 
 /** How errors name what was called. */

@@ -122,7 +122,7 @@ export class Handles {
     if (!entry || !callback) {
       // If an earlier callback was collected, the collector still gives back its deliveries.
       callback = (...args) =>
-        created.count > 0 && !this.#status.error ? this.#outgoing.callHandle(handle, args) : this.#refuse();
+        created.count > 0 && !this.#status.endError ? this.#outgoing.callHandle(handle, args) : this.#refuse();
       const created: Borrowed = { handle, callback: new WeakRef(callback), count: 0 };
       entry = created;
       this.#track(callback, created);
@@ -149,7 +149,7 @@ export class Handles {
   }
 
   #refuse(): Promise<never> {
-    const { error } = this.#status;
+    const error = this.#status.endError;
     const refusal = Promise.reject(error ?? releasedError());
     // A handler that reports its progress cannot know that the link has ended, and seldom looks at the result.
     if (error) refusal.catch(() => {});

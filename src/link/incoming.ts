@@ -81,10 +81,10 @@ export class Incoming {
     }
     job.id = 0;
     if (job === status.blockingJob) status.blockingJob = undefined;
-    if (id === 0 && kind === THROW && value !== status.error) {
+    if (id === 0 && kind === THROW && value !== status.endError) {
       console.error(`Stretto: the notification "${job.target}" failed.`, value);
     }
-    if (status.error) return;
+    if (status.endError) return;
     job.expiresAt = Infinity;
     status.answering = job;
     if (id > 0) wire.answer(kind, id, value);

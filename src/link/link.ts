@@ -1,5 +1,5 @@
 import { requireSharedMemory } from "../core/capabilities.ts";
-import { StrettoError } from "../core/errors.ts";
+import { unsupported } from "../core/errors.ts";
 import { checkJobOptions } from "../core/job-options.ts";
 import { badOption, check, checkOptions, ofType } from "../core/options.ts";
 import { inWebWorker, threads } from "../core/platform.ts";
@@ -17,7 +17,7 @@ const linked = /* @__PURE__ */ perThread("linked.1", () => new WeakSet<object>()
 export function open(endpoint: AnyEndpoint, options: LinkOptions): Session {
   checkOptions(options, linkRules());
   if (options.transport === "shared") requireSharedMemory();
-  if (linked().has(endpoint)) throw badOption("This endpoint has had a link. Share that link, or use a new endpoint.");
+  if (linked().has(endpoint)) throw badOption("This endpoint has had a link. Use that link, or a new endpoint.");
   const session = new Session(endpoint, options);
   linked().add(endpoint);
   return session;
@@ -105,7 +105,7 @@ export function expose<HostApi = UnknownApi>(api: object, options: Omit<LinkOpti
   check("The API to expose", api, ofType("object"));
   const parent = threads?.parentPort ?? (inWebWorker() && globalThis);
   if (!parent) {
-    throw new StrettoError("UNSUPPORTED", "expose() works only in a worker. Elsewhere, use connect(port, { expose }).");
+    throw unsupported("expose() works only in a worker. Elsewhere, use connect(port, { expose }).");
   }
   const session = open(parent as AnyEndpoint, { ...options, expose: api });
   session.referenced = true;

@@ -16,7 +16,7 @@ import {
   UNSENDABLE,
 } from "../protocol.ts";
 import { peerBlockedOn } from "../transport/blocker.ts";
-import { CatchUp } from "../transport/catch-up.ts";
+import { catchUp } from "../transport/catch-up.ts";
 import type { Channel } from "../transport/channel.ts";
 import { MAX_RING_BYTES } from "../transport/outbox.ts";
 import type { Cancellations } from "./cancellations.ts";
@@ -57,7 +57,8 @@ export class Outgoing {
   readonly #expectPeer: () => void;
   readonly #running = running();
   readonly #methods = new Map<Target, number>();
-  #catchUp: CatchUp | undefined = undefined;
+  #round: Promise<void> | undefined;
+  #nextRound: Promise<void> | undefined;
   /** By id. The slot of a call that was given up is empty, but not free until the peer has answered. */
   #slots: Array<Pending | undefined> = [undefined];
   #free: number[] = [];
@@ -77,7 +78,7 @@ export class Outgoing {
   /** Sends a call's frame. Throws if it cannot be sent. */
   send(kind: number, id: number, target: Target, args: unknown[], terms: JobTerms | undefined): void {
     const { transport, outbox } = this.#channel;
-    if (this.#status.error) throw this.#status.error;
+    if (this.#status.endError) throw this.#status.endError;
     if (!transport) this.#expectPeer();
     // The rings together hold less than twice the largest.
     if (outbox.postedBytes > MAX_QUEUED - 2 * MAX_RING_BYTES) this.#refuseIfFull();
@@ -182,10 +183,14 @@ export class Outgoing {
     this.cancel(id, reason);
   }
 
-  /** Calls back once the answers that have already come have been delivered. */
-  catchUp(callback: () => void): void {
-    this.#catchUp ??= new CatchUp(this.#channel);
-    this.#catchUp.add(callback);
+  /** Resolves once the answers that have already come have been delivered. One round serves any number of callers. */
+  catchUp(): Promise<void> {
+    this.#nextRound ??= Promise.resolve(this.#round).then(() => {
+      this.#nextRound = undefined;
+      this.#round = catchUp(this.#channel);
+      return this.#round;
+    });
+    return this.#nextRound;
   }
 
   /** Counts a miss, if a call that ends now is past its deadline. */
@@ -205,7 +210,7 @@ export class Outgoing {
   #refuseIfFull(): void {
     this.#channel.peek();
     if (this.#channel.outbox.queuedBytes() <= MAX_QUEUED) return;
-    throw new StrettoError("QUEUE_FULL", "1 GiB is waiting for the other thread. Await some calls first.");
+    throw new StrettoError("QUEUE_FULL", "1 GiB is waiting for the other end. Await calls first.");
   }
 
   #settle(id: number, call: Pending): void {
@@ -250,7 +255,7 @@ export class Outgoing {
       if (this.#slots[id] === call) this.abandon(id, reason);
     };
     call.stop = watchTerms(terms, name, (reason, hasExpired) =>
-      hasExpired ? this.catchUp(() => abandon(reason)) : abandon(reason),
+      hasExpired ? this.catchUp().then(() => abandon(reason)) : abandon(reason),
     );
   }
 

@@ -35,9 +35,9 @@ export function route(frame: OpenFrame, to: Receivers): boolean {
   let { kind } = frame;
   let head: unknown;
   try {
-    head = decoder.message(frame.memory, frame.start, frame.attachments, kind <= Frame.LAST_CALL);
+    head = decoder.message(frame.memory, frame.startAt, frame.attachments, kind <= Frame.LAST_CALL);
   } catch (error) {
-    to.kill(workerFailed("sent a message that cannot be read", error));
+    to.kill(workerFailed("sent a bad message", error));
     return false;
   } finally {
     frame.done();
@@ -50,7 +50,7 @@ export function route(frame: OpenFrame, to: Receivers): boolean {
     if (references.streams.length > 0) references.handOverStreams(job.signal);
     // If a class could not be made, that fails the call that the value belongs to, and no other.
     if (decoder.failure) incoming.answer(job, Frame.THROW, decoder.takeFailure());
-    else if (!to.status.error) incoming.run(job, args);
+    else if (!to.status.endError) incoming.run(job, args);
     return true;
   }
 
@@ -61,7 +61,7 @@ export function route(frame: OpenFrame, to: Receivers): boolean {
     else if (kind === Frame.RETURN) kind = Frame.UNSENDABLE;
   }
   if (kind === Frame.CLOSE) to.peerClosed(head instanceof StrettoError ? head : linkClosed(), id);
-  else if (to.status.error) return false;
+  else if (to.status.endError) return false;
   else if (kind > Frame.LAST_ANSWER) routeNotice(kind, id, head, to);
   else {
     const { contexts } = to.handles;

@@ -1,6 +1,6 @@
 import { indexClasses } from "../codec/classes.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
-import { StrettoError } from "../core/errors.ts";
+import { type StrettoError, unsupported } from "../core/errors.ts";
 import { CALLBACK } from "../protocol.ts";
 import { Replier } from "../transport/blocker.ts";
 import { Channel, type Transport } from "../transport/channel.ts";
@@ -9,6 +9,7 @@ import { linkClosed } from "../transport/liveness.ts";
 import { BlockingCalls } from "./blocking.ts";
 import { Buffers } from "./buffers.ts";
 import { Cancellations } from "./cancellations.ts";
+import { NO_SHARED_MEMORY } from "./errors.ts";
 import { Handles } from "./handles.ts";
 import { Incoming } from "./incoming.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES, DEFAULT_START_TIMEOUT, type LinkOptions } from "./options.ts";
@@ -63,7 +64,7 @@ export class Session {
       },
       preview: (kind, id) => cancellations.preview(kind, id),
       busy: () =>
-        status.error
+        status.endError
           ? !this.#shutdown.isLeaving
           : this.referenced || (!startup.isOver && startup.isAwaited) || this.isInUse(),
       gone: kill,
@@ -121,8 +122,8 @@ export class Session {
   }
 
   /** Why the link has ended, or is ending. */
-  get error(): StrettoError | undefined {
-    return this.status.error;
+  get endError(): StrettoError | undefined {
+    return this.status.endError;
   }
 
   get closed(): Promise<StrettoError> {
@@ -172,10 +173,7 @@ export class Session {
   #started(transport: Transport): void {
     this.#startup.end();
     if (transport === "shared" || this.#options.transport !== "shared") this.#startup.resolve();
-    else {
-      const fix = 'Check capabilities() on both threads, or use transport: "auto".';
-      this.close(new StrettoError("UNSUPPORTED", `The other end cannot share memory with this one. ${fix}`));
-    }
+    else this.close(unsupported(NO_SHARED_MEMORY));
   }
 
   /** For a scheduler between two slices: makes jobs of the calls that have come. A callback would run at once, and waits. */

@@ -18,7 +18,7 @@ export interface ShutdownParts {
   readonly status: Status;
   readonly channel: Channel;
   readonly wire: Wire;
-  /** Rejects and aborts everything. Called once, when `status.error` is set. */
+  /** Rejects and aborts everything. Called once, when `status.endError` is set. */
   stop(error: StrettoError): void;
   /** Frees what is left. Called once, after `stop`. */
   free(): void;
@@ -90,7 +90,7 @@ export class Shutdown {
     const done = (): void => {
       this.#cancelTimer?.();
       channel.port.restore();
-      this.#resolveClosed(status.error ?? error);
+      this.#resolveClosed(status.endError ?? error);
     };
     const ending = peerIsExiting ? undefined : endpoint.terminate?.();
     if (ending) this.#cancelTimer = after(Math.max(this.#stoppedAt + PATIENCE - now(), MIN_TERMINATE_PATIENCE), done);
@@ -99,8 +99,8 @@ export class Shutdown {
 
   /** Returns false if the link had stopped already. */
   #stop(error: StrettoError): boolean {
-    if (this.#parts.status.error) return false;
-    this.#parts.status.error = error;
+    if (this.#parts.status.endError) return false;
+    this.#parts.status.endError = error;
     this.#stoppedAt = now();
     this.#parts.stop(error);
     return true;
@@ -108,7 +108,7 @@ export class Shutdown {
 
   #sayClose(sequel: number): void {
     const { wire, channel, status } = this.#parts;
-    wire.post(CLOSE, sequel, status.error);
-    channel.hangUp(status.error?.code === "WORKER_FAILED");
+    wire.post(CLOSE, sequel, status.endError);
+    channel.hangUp(status.endError?.code === "WORKER_FAILED");
   }
 }

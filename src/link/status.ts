@@ -4,7 +4,7 @@ import type { IncomingJob } from "./incoming-job.ts";
 /** The little that the parts of a link have to know of one another. */
 export class Status {
   /** Why the link has ended, or is ending. */
-  error: StrettoError | undefined = undefined;
+  endError: StrettoError | undefined = undefined;
   /** The job of the peer's latest blocking call, until it is answered. */
   blockingJob: IncomingJob | undefined = undefined;
   /** The job whose answer is being written. The first generator in that answer goes on in this job. */

@@ -1,5 +1,5 @@
 import { type Classes, createEncoder, createScale, type Encoder, type Room } from "../codec/index.ts";
-import { StrettoError } from "../core/errors.ts";
+import { unsupported } from "../core/errors.ts";
 import { soon } from "../core/platform.ts";
 import { CANCEL, LAST_CALL, RETURN, THROW, UNSENDABLE } from "../protocol.ts";
 import { CANCELLABLE_IDS } from "../transport/memory.ts";
@@ -59,7 +59,7 @@ export class Wire {
   /** Sends a frame, and returns roughly its size. If it throws, nothing was sent, and the link is as it was. */
   send(kind: number, id: number, head: unknown, args?: unknown[]): number {
     if (this.#isWriting) {
-      throw new StrettoError("UNSUPPORTED", "A getter cannot use the link that is reading it. Read the value first.");
+      throw unsupported("A getter cannot use the link that is reading it. Read the value first.");
     }
     const { encoder, undo } = this;
     let isSent = false;
@@ -75,7 +75,7 @@ export class Wire {
       // Such a cancel has no bit in shared memory. An attachment takes it to the port, where it is seen on arrival.
       if (kind === CANCEL && id >= CANCELLABLE_IDS) encoder.attach(0);
       isSent = this.#sink.send(kind, id, encoder);
-      return encoder.at - encoder.start + (encoder.attachments ? encoder.attachments.length * ATTACHMENT_WEIGHT : 0);
+      return encoder.at - encoder.startAt + (encoder.attachments ? encoder.attachments.length * ATTACHMENT_WEIGHT : 0);
     } finally {
       this.#isWriting = false;
       if (isSent) encoder.clear();
@@ -112,7 +112,7 @@ export class Wire {
     try {
       this.#sink.send(kind, id, {
         memory: undefined,
-        start: 0,
+ startAt: 0,
         at: 0,
         attachments,
         transfers: undefined,

@@ -218,7 +218,7 @@ export class Board {
     this.#ranked = true;
     task.stop = watchTerms(terms, task.name, (reason, hasExpired) => {
       const session = hasExpired ? task.attempt?.member.session : undefined;
-      if (session) session.outgoing.catchUp(() => this.abort(task, reason));
+      if (session) session.outgoing.catchUp().then(() => this.abort(task, reason));
       else this.abort(task, reason);
     });
   }
@@ -241,7 +241,7 @@ export class Board {
       this.#moveOn(time);
       return;
     }
-    const died = member.session.error;
+    const died = member.session.endError;
     const startedAt = Math.max(attempt.sentAt, member.freeAt);
     if (attempt === member.attempts[0]) member.freeAt = time;
     this.accounts.worked(member, time);

@@ -88,7 +88,7 @@ export class Member {
   }
 
   get isUp(): boolean {
-    return this.readyAt !== undefined && !this.session.error;
+    return this.readyAt !== undefined && !this.session.endError;
   }
 
   /** Whether it may be sent a call. */

@@ -95,7 +95,7 @@ export class Seat {
       cancelTimer = after(limit, () => session.kill(tooSlow));
       member.hasScheduler = (await session.outgoing.call(JOIN_POOL, [member.claims])) as boolean;
       await Promise.race([this.#owner.setup(present(session)), session.closed]);
-      if (session.error) throw session.error;
+      if (session.endError) throw session.endError;
       member.readyAt = member.changedAt = now();
       if (this.member === member) this.#owner.changed(this);
     } catch (error) {

@@ -86,7 +86,7 @@ export class Snapshots {
       const { attachments = [], transfers = [] } = encoder;
       const [cloned, moved] =
         attachments.length + transfers.length > 0 ? cloneForLater(attachments, transfers) : [[], []];
-      decoder.message(encoder.memory, encoder.start, cloned, true);
+      decoder.message(encoder.memory, encoder.startAt, cloned, true);
       const copy = decoder.list as unknown[];
       decoder.list = undefined;
       if (decoder.failure) throw decoder.takeFailure();

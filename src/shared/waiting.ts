@@ -1,4 +1,4 @@
-import { StrettoError } from "../core/errors.ts";
+import { unsupported } from "../core/errors.ts";
 import { between, check } from "../core/options.ts";
 import { canBlock, canWaitAsync, now } from "../core/platform.ts";
 import { SIGNAL } from "./structure.ts";
@@ -22,7 +22,7 @@ export function wake(words: Int32Array): void {
 
 /** Blocks until `attempt` succeeds, or returns false after `timeout` ms. `method` has an async form to recommend. */
 export function block(words: Int32Array, attempt: () => unknown, timeout = Infinity, method = ""): boolean {
-  if (!canBlock()) throw new StrettoError("UNSUPPORTED", `This thread cannot block. Use ${method}Async().`);
+  if (!canBlock()) throw unsupported(`This thread cannot block. Use ${method}Async().`);
   check("timeout", timeout, between(0));
   if (attempt()) return true;
   const until = now() + timeout;

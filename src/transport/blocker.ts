@@ -1,5 +1,5 @@
 import type { Room } from "../codec/index.ts";
-import { StrettoError } from "../core/errors.ts";
+import { unsupported } from "../core/errors.ts";
 import { now, threads } from "../core/platform.ts";
 import type { Channel } from "./channel.ts";
 import { workerFailed } from "./liveness.ts";
@@ -20,7 +20,7 @@ export function peerBlockedOn({ peer }: Channel): number {
 
 /** Returns whether a reply has passed, and ends the link if it broke off. */
 function hasPassed(outcome: Outcome, channel: Channel): boolean {
-  if (outcome === "broken") channel.fail(workerFailed("stopped in the middle of a blocking call"));
+  if (outcome === "broken") channel.fail(workerFailed("stopped in a blocking call"));
   return outcome === "passed";
 }
 
@@ -107,9 +107,7 @@ export class Replier {
   send(kind: number, id: number, payload: Payload): boolean {
     const { attachments, transfers } = payload;
     if (attachments && !threads) {
-      throw new StrettoError(
-        "UNSUPPORTED",
-        "A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
+      throw unsupported("A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
       );
     }
     if (attachments) this.#channel.port.post({ replyTo: id, values: attachments }, transfers);

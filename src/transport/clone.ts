@@ -3,7 +3,7 @@ import { isSharedBuffer } from "../core/platform.ts";
 
 /** The error for a value that the platform refused to clone. */
 export function cloneRefused(cause: unknown): StrettoError {
-  const message = `Cannot send a value (${(cause as Error).message}). Leave it out, or transfer it if it is a port.`;
+  const message = `Cannot send a value (${(cause as Error).message}). Leave it out, or transfer it.`;
   return new StrettoError("NOT_CLONEABLE", message, { cause });
 }
 

@@ -10,7 +10,7 @@ export interface OpenFrame {
   readonly id: number;
   /** Undefined if the head and the arguments are the attachments. */
   readonly memory: Memory | undefined;
-  readonly start: number;
+  readonly startAt: number;
   readonly attachments: unknown[] | undefined;
   /** Gives the frame's room back to the sender. */
   done(): void;
@@ -21,7 +21,7 @@ export class Inbox implements OpenFrame {
   kind = 0;
   id = 0;
   memory: Memory | undefined = undefined;
-  start = 0;
+  startAt = 0;
   attachments: unknown[] | undefined = undefined;
   /** How many bytes of the ring the open frame takes, or 0 if it came by the port. */
   length = 0;
@@ -82,7 +82,7 @@ export class Inbox implements OpenFrame {
     this.id = words[(place >> 2) + ID];
     this.length = words[(place >> 2) + LENGTH];
     this.memory = memory;
-    this.start = place + HEADER_BYTES;
+    this.startAt = place + HEADER_BYTES;
     return true;
   }
 
@@ -146,7 +146,7 @@ export class Inbox implements OpenFrame {
     this.#weight = frame[3];
     this.memory = payload && memoryOf(payload);
     this.attachments = frame[6];
-    this.start = this.length = 0;
+    this.startAt = this.length = 0;
     if (this.kind !== NEW_RING) return true;
     this.#ring = ringIn(payload as SharedArrayBuffer, (payload as SharedArrayBuffer).byteLength);
     this.done();

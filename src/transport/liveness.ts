@@ -10,14 +10,14 @@ export function workerFailed(what: string, cause?: unknown): StrettoError {
   const detail = (cause as Error | undefined)?.message ?? cause;
   return new StrettoError(
     "WORKER_FAILED",
-    `The worker ${what}${detail ? ` (${String(detail)})` : ""}. Start a new one, and connect to it.`,
+    `The worker ${what}${detail ? ` (${String(detail)})` : ""}. Start a new one.`,
     cause === undefined ? undefined : { cause },
   );
 }
 
 /** The error for a link that has been closed, by either end or with its port. */
 export function linkClosed(): StrettoError {
-  return new StrettoError("CLOSED", "The link was closed. Await calls before closing it, or make a new link.");
+  return new StrettoError("CLOSED", "The link was closed. Await calls first, or make a new link.");
 }
 
 /** Runs `before` whenever the method is called, and returns the function that stops. */
@@ -64,7 +64,7 @@ export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onG
     event.preventDefault();
     failure = event.message
       ? workerFailed(started() ? "threw" : "threw as it started", event.error ?? new Error(event.message))
-      : workerFailed("script failed to load: check its URL, its imports and its headers");
+      : workerFailed("script failed to load: check its URL, imports and headers");
     if (!endpoint.threadId) onGone(failure);
   });
   if (!threads) return [stop, restore];

@@ -28,7 +28,7 @@ export type Outcome = "passed" | "none" | "broken";
 export class Mailbox implements Room {
   /** For the guest, the room for a reply. For the owner, where the reply is. */
   memory: Memory;
-  start: number = MAILBOX_START;
+  startAt: number = MAILBOX_START;
   readonly limit: number;
   readonly #shared: Memory;
   readonly #block: Int32Array;
@@ -51,7 +51,7 @@ export class Mailbox implements Room {
   }
 
   /** As the guest: replies to a call, if the owner still waits for it. */
-  send(kind: number, id: number, { memory, start, at, attachments }: Payload): Outcome {
+  send(kind: number, id: number, { memory, startAt: start, at, attachments }: Payload): Outcome {
     const block = this.#block;
     const capacity = this.limit - MAILBOX_START;
     if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) !== id) return "none";
@@ -93,14 +93,14 @@ export class Mailbox implements Room {
   finish(): void {
     if (Atomics.load(this.#block, OWNER_BLOCKED) !== 0) Atomics.store(this.#block, OWNER_BLOCKED, 0);
     this.memory = this.#shared;
-    this.start = MAILBOX_START;
+    this.startAt = MAILBOX_START;
   }
 
   /** Copies the parts of a large reply into memory of their own. */
   #gather(size: number): Outcome {
     const capacity = this.limit - MAILBOX_START;
     this.memory = memoryOf(new ArrayBuffer(size));
-    this.start = 0;
+    this.startAt = 0;
     for (let from = 0; ; from += capacity) {
       const part = this.#shared.bytes.subarray(MAILBOX_START, MAILBOX_START + Math.min(size - from, capacity));
       this.memory.bytes.set(part, from);

@@ -14,7 +14,7 @@ const TRANSFER_BYTES = 16 * 1024;
 const MESSAGE_BYTES = 256;
 
 /** An encoded frame, and what must go beside it by the port. Without memory, the attachments are the whole frame. */
-export interface Payload extends Pick<Room, "memory" | "start"> {
+export interface Payload extends Pick<Room, "memory" | "startAt"> {
   readonly at: number;
   readonly attachments: unknown[] | undefined;
   readonly transfers: unknown[] | undefined;
@@ -36,7 +36,7 @@ export interface Poster {
  */
 export class Outbox implements Room {
   memory: Memory | undefined = undefined;
-  start = 0;
+  startAt = 0;
   limit = 0;
   /** At least the bytes of the posted frames that the peer has not taken. `queuedBytes` brings it up to date. */
   postedBytes = 0;
@@ -63,7 +63,7 @@ export class Outbox implements Room {
 
   /** Sends a frame. Never waits. If it throws, the frame was not sent. */
   send(kind: number, id: number, payload: Payload): void {
-    const size = payload.at - payload.start;
+    const size = payload.at - payload.startAt;
     const needsPort = !this.#ring || payload.attachments || payload.transfers;
     if (needsPort || (payload.memory !== this.memory && !this.#copyIn(payload, size))) {
       this.#post(kind, id, payload);
@@ -71,7 +71,7 @@ export class Outbox implements Room {
     }
     const { words } = this.#ring as Ring;
     const block = this.#block as Int32Array;
-    const header = (this.start - HEADER_BYTES) >> 2;
+    const header = (this.startAt - HEADER_BYTES) >> 2;
     const length = HEADER_BYTES + ((size + 7) & -8);
     this.#sent = (this.#sent + 1) | 0;
     words[header + STAMP] = (this.#sent << 1) | 1;
@@ -79,7 +79,7 @@ export class Outbox implements Room {
     words[header + ID] = id;
     words[header + LENGTH] = length;
     words[header + (length >> 2) + STAMP] = 0;
-    this.start += length;
+    this.startAt += length;
     this.#written = (this.#written + length) | 0;
     Atomics.store(block, SENT, this.#sent);
     if (Atomics.load(block, SLEEP) !== AWAKE) this.wakePeer();
@@ -126,25 +126,25 @@ export class Outbox implements Room {
   #measureRoom({ capacity }: Ring): number {
     const place = this.#written & (capacity - 1);
     const free = capacity - this.#unread();
-    this.start = place + HEADER_BYTES;
+    this.startAt = place + HEADER_BYTES;
     this.limit = Math.min(place + free, capacity) - HEADER_BYTES;
     return free;
   }
 
   /** Copies in a payload that outgrew its room. Returns false if there is no room for it in any ring. */
-  #copyIn({ memory, start, at }: Payload, size: number): boolean {
+  #copyIn({ memory, startAt: start, at }: Payload, size: number): boolean {
     if (size > MAX_RING_PAYLOAD) return false;
     while (!this.#makeRoom(this.#ring as Ring, size)) {
       if (!this.#grow(this.#ring as Ring)) return false;
     }
-    this.memory?.bytes.set((memory as Memory).bytes.subarray(start, at), this.start);
+    this.memory?.bytes.set((memory as Memory).bytes.subarray(start, at), this.startAt);
     return true;
   }
 
   #makeRoom(ring: Ring, size: number): boolean {
     const free = this.#measureRoom(ring);
-    if (this.start + size <= this.limit) return true;
-    const place = this.start - HEADER_BYTES;
+    if (this.startAt + size <= this.limit) return true;
+    const place = this.startAt - HEADER_BYTES;
     const skipped = ring.capacity - place;
     if (skipped + size + 2 * HEADER_BYTES > free) return false;
     ring.words[(place >> 2) + STAMP] = ((this.#sent + 1) << 1) | 1;
@@ -162,7 +162,7 @@ export class Outbox implements Room {
     return true;
   }
 
-  #post(kind: number, id: number, { memory, start, at, attachments, transfers, attachedBytes }: Payload): void {
+  #post(kind: number, id: number, { memory, startAt: start, at, attachments, transfers, attachedBytes }: Payload): void {
     const buffer = memory?.bytes.slice(start, at).buffer;
     const bytes = at - start + attachedBytes + MESSAGE_BYTES * (1 + (attachments?.length ?? 0));
     const transfer = at - start < TRANSFER_BYTES ? transfers : [buffer, ...(transfers ?? [])];

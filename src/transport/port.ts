@@ -1,4 +1,4 @@
-import { StrettoError } from "../core/errors.ts";
+import { StrettoError, unsupported } from "../core/errors.ts";
 import { isDeno, needsPrivatePort, now, threads } from "../core/platform.ts";
 import {
   GOODBYE,
@@ -240,7 +240,7 @@ export class Port {
   }
 
   #unreadable(): void {
-    this.#events.gone(new StrettoError("NOT_CLONEABLE", "A value sent on this link cannot exist on this thread."));
+    this.#events.gone(new StrettoError("NOT_CLONEABLE", "Cannot receive a value on this thread."));
   }
 
   #postOn(route: AnyEndpoint, message: unknown, transfer?: unknown[]): void {
@@ -268,7 +268,7 @@ export class Port {
       // The peer may have missed this end's greeting, and must find out too.
       if (!this.#met) postMarked(this.#endpoint, { version: VERSION, step: GOODBYE });
       this.#met = true;
-      this.#events.gone(new StrettoError("UNSUPPORTED", "The two ends run different versions of Stretto. Use one."));
+      this.#events.gone(unsupported("The two ends run different versions of Stretto. Use one."));
       return;
     }
     if (step === GOODBYE) {
