@@ -85,14 +85,14 @@ export const NEW_RING = -1;
 
 /** Calls a method. Head: a `Target`, or a `JobHead`. */
 export const CALL = 0;
-/** A `CALL` from a pool. It waits for the pool's other calls to end, and starts only if it can be claimed. */
-export const POOLED_CALL = 1;
-/** The same, but it goes to the scheduler at once. */
-export const URGENT_CALL = 2;
 /** Calls a handle. One more argument follows its own: the id of the call whose handler is calling, or 0. */
-export const CALLBACK = 3;
-/** The kinds up to this one are calls. */
-export const LAST_CALL: number = CALLBACK;
+export const CALLBACK = 1;
+/** A `CALL` from a pool. It waits for the pool's other calls to end, and starts only if it can be claimed. */
+export const POOLED_CALL = 2;
+/** The same, but it goes to the scheduler at once. */
+export const URGENT_CALL = 3;
+/** The kinds up to this one are calls, and those after `CALLBACK` are a pool's. */
+export const LAST_CALL: number = URGENT_CALL;
 
 /** Head: the result. */
 export const RETURN = 4;

@@ -28,7 +28,8 @@ export type Classes = Record<string, (abstract new (...args: never[]) => object)
 /** One checked entry of `classes`. */
 export type ClassEntry = [name: string, prototype: object, custom: CustomClass | undefined];
 
-const badClasses = (name: string): Error => badOption(`Bad classes${name}: use { name: Class or { class, encode, decode } }.`);
+const badClasses = (name: string): Error =>
+  badOption(`Bad classes${name}: use { name: Class or { class, encode, decode } }.`);
 
 /** Checks the `classes` option, and indexes its entries both by name and by prototype. */
 export function indexClasses(classes: Classes = {}): Map<unknown, ClassEntry> {

@@ -207,7 +207,7 @@ export function createDecoder(options: DecoderOptions): Decoder {
       case Tag.HANDLE:
         return keepResult(options.readHandle);
       default:
-        return readInstance(reader, tag);
+        return readInstance(decoder, tag);
     }
   }
 
@@ -221,7 +221,20 @@ export function createDecoder(options: DecoderOptions): Decoder {
     return error;
   }
 
-  const decoder: Decoder = { list: undefined, failure: undefined, message, takeFailure, uint, value, attachment };
-  const reader: Reader = { decoder, classes: indexClasses(options.classes), keep, keepResult, items, fields, block };
+  const decoder: Reader = {
+    list: undefined,
+    failure: undefined,
+    message,
+    takeFailure,
+    uint,
+    value,
+    attachment,
+    classes: indexClasses(options.classes),
+    keep,
+    keepResult,
+    items,
+    fields,
+    block,
+  };
   return decoder;
 }

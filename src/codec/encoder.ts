@@ -195,10 +195,10 @@ export function createEncoder(options: EncoderOptions): Encoder {
     const prototype = getPrototypeOf(item);
     if (prototype === objectPrototype && typeof item === "object") record(item as Fields);
     else if (prototype === Array.prototype && Array.isArray(item)) array(item);
-    else if (ArrayBuffer.isView(item) && !classes.has(prototype)) writeView(writer, item);
+    else if (ArrayBuffer.isView(item) && !classes.has(prototype)) writeView(encoder, item);
     else {
       if (++depth > MAX_DEPTH) throw tooDeep();
-      writeInstance(writer, item, prototype);
+      writeInstance(encoder, item, prototype);
       depth--;
     }
     depth--;
@@ -311,7 +311,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
     moved.add(item);
   }
 
-  const encoder: Encoder = {
+  const encoder: Writer = {
     memory,
     startAt: start,
     at,
@@ -325,14 +325,9 @@ export function createEncoder(options: EncoderOptions): Encoder {
     uint,
     value,
     attach,
-  };
-  const writer: Writer = {
     inline,
     classes,
     unfinished,
-    uint,
-    value,
-    attach,
     items,
     plain,
     block,

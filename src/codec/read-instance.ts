@@ -6,8 +6,7 @@ import type { Reader } from "./types.ts";
 
 /** Reads what `writeInstance` wrote after a tag. */
 export function readInstance(reader: Reader, tag: number): unknown {
-  const { keep, keepResult } = reader;
-  const { uint, value, attachment } = reader.decoder;
+  const { keep, keepResult, uint, value, attachment } = reader;
   switch (tag) {
     case Tag.ATTACHED:
       return keep(attachment());
@@ -43,16 +42,16 @@ export function readInstance(reader: Reader, tag: number): unknown {
   }
 }
 
-function readBuffer({ decoder, block }: Reader): ArrayBuffer {
-  const maximum = decoder.uint();
+function readBuffer({ uint, block }: Reader): ArrayBuffer {
+  const maximum = uint();
   const bytes = block();
   const buffer = new ArrayBuffer(bytes.length, maximum ? { maxByteLength: maximum - 1 } : undefined);
   new Uint8Array(buffer).set(bytes);
   return buffer;
 }
 
-function readError({ decoder, keep, items }: Reader): Error {
-  const { prototype } = errorClasses[decoder.uint()];
+function readError({ uint, keep, items }: Reader): Error {
+  const { prototype } = errorClasses[uint()];
   const args = items() as string[];
   const error = keep(args.length > 0 ? new DOMException(...args) : Object.setPrototypeOf(new Error(), prototype));
   const properties = items();
@@ -64,25 +63,24 @@ function readError({ decoder, keep, items }: Reader): Error {
   return error;
 }
 
-function readClass({ decoder, classes }: Reader, isCustom: boolean): ClassEntry | undefined {
-  const name = decoder.value();
-  const entry = classes.get(name);
+function readClass(reader: Reader, isCustom: boolean): ClassEntry | undefined {
+  const name = reader.value();
+  const entry = reader.classes.get(name);
   if (entry && !entry[2] !== isCustom) return entry;
-  decoder.failure ??= [
+  reader.failure ??= [
     new StrettoError("NOT_CLONEABLE", `Cannot receive a ${name}. List it in classes the same way at both ends.`),
   ];
   return undefined;
 }
 
 function readCustom(reader: Reader): unknown {
-  const { decoder } = reader;
   const custom = readClass(reader, true)?.[2];
-  const data = decoder.value();
+  const data = reader.value();
   try {
     // After a failure the data may be incomplete, and the message is lost anyway.
-    if (!decoder.failure) return custom?.decode(data);
+    if (!reader.failure) return custom?.decode(data);
   } catch (error) {
-    decoder.failure = [error];
+    reader.failure = [error];
   }
   return undefined;
 }

@@ -48,7 +48,7 @@ export interface Encoder {
 }
 
 /** What the rest of the codec needs to add to an encoder's message. */
-export interface Writer extends Pick<Encoder, "uint" | "value" | "attach"> {
+export interface Writer extends Encoder {
   readonly inline: boolean;
   readonly classes: Map<unknown, ClassEntry>;
   /** The instances whose `encode` data is being written. The reader cannot make them before it is complete. */
@@ -94,8 +94,7 @@ export interface Decoder {
 }
 
 /** What the rest of the codec needs to take from a decoder's message. */
-export interface Reader {
-  readonly decoder: Decoder;
+export interface Reader extends Decoder {
   readonly classes: Map<unknown, ClassEntry>;
   /** Gives an object the next number, by which later parts of the message may refer to it. */
   keep<Kept>(object: Kept): Kept;

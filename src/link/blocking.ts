@@ -81,9 +81,7 @@ export class BlockingCalls {
   #open(): Blocker {
     const { channel, options } = this.#parts;
     if (!channel.own || !canBlock()) {
-      const otherwise = channel.own
-        ? "A page's main thread may not block. Call from a worker."
-        : NO_SHARED_MEMORY;
+      const otherwise = channel.own ? "A page's main thread may not block. Call from a worker." : NO_SHARED_MEMORY;
       throw cannotBlock(sharedMemoryProblem()?.join(" ") ?? otherwise);
     }
     this.#blocker ??= new Blocker(channel, channel.own, options.wait ?? "auto");

@@ -6,10 +6,7 @@ export const NO_SHARED_MEMORY =
 
 /** The error for a call whose callee is blocked on this thread. */
 export function deadlockError(): StrettoError {
-  return new StrettoError(
-    "DEADLOCK",
-    "The other end is blocked on a call to this one. Use notify, or call later.",
-  );
+  return new StrettoError("DEADLOCK", "The other end is blocked on a call to this one. Use notify, or call later.");
 }
 
 /** The error for an answer that could not even say why it was not sent. */

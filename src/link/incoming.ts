@@ -10,6 +10,7 @@ import { releasedError } from "./errors.ts";
 import type { Handles } from "./handles.ts";
 import { IncomingJob } from "./incoming-job.ts";
 import { findMethod } from "./methods.ts";
+import type { LinkOptions } from "./options.ts";
 import { PooledCalls } from "./pooled-calls.ts";
 import { schedule } from "./scheduling.ts";
 import type { Status } from "./status.ts";
@@ -17,8 +18,7 @@ import type { Wire } from "./wire.ts";
 
 /** What the peer's calls need of their link. */
 export interface IncomingParts {
-  readonly api: object;
-  readonly scheduler: JobRunner | undefined;
+  readonly options: LinkOptions;
   readonly status: Status;
   readonly channel: Channel;
   readonly cancellations: Cancellations;
@@ -33,12 +33,16 @@ export class Incoming {
   /** The jobs whose handlers have returned a promise that has not settled, and that nobody has cancelled. */
   readonly running: Map<number | IncomingJob, IncomingJob> = new Map();
   readonly #parts: IncomingParts;
+  readonly #api: object;
+  readonly #scheduler: JobRunner | undefined;
   readonly #thread = running();
   readonly #methods: string[] = [];
   readonly #pooled: PooledCalls;
 
   constructor(parts: IncomingParts) {
     this.#parts = parts;
+    this.#api = parts.options.expose ?? {};
+    this.#scheduler = parts.options.scheduler;
     this.#pooled = new PooledCalls(parts.channel, (job, args) => this.#start(job, args));
   }
 
@@ -111,7 +115,6 @@ export class Incoming {
 
   #start(job: IncomingJob, args: unknown[]): void {
     const { target } = job;
-    const { api, scheduler } = this.#parts;
     const thread = this.#thread;
     const outer = thread.job;
     let kind = RETURN;
@@ -120,11 +123,14 @@ export class Incoming {
     try {
       if (job.id < 0) this.#parts.status.blockingJob = job;
       if (typeof target !== "string") result = this.#callNumbered(job, target, args);
-      else if (scheduler) result = this.#schedule(scheduler, job, target, args);
       else {
-        const method = findMethod(api, target);
-        this.#begin(job);
-        result = method.apply(api, args);
+        const method = findMethod(this.#api, target);
+        if (this.#scheduler)
+          result = schedule(this.#scheduler, job, target, () => this.#begin(job), method, this.#api, args);
+        else {
+          this.#begin(job);
+          result = method.apply(this.#api, args);
+        }
       }
       if (typeof (result as PromiseLike<unknown> | undefined)?.then === "function") {
         this.#await(job, result);
@@ -136,14 +142,18 @@ export class Incoming {
     } finally {
       thread.job = outer;
     }
-    this.answer(job, kind, result);
-    if (job.kind !== CALL && job.kind !== CALLBACK) this.#pooled.ended();
+    this.#end(job, kind, result);
+  }
+
+  #end(job: IncomingJob, kind: number, value: unknown): void {
+    this.answer(job, kind, value);
+    if (job.kind > CALLBACK) this.#pooled.ended();
   }
 
   #callNumbered(job: IncomingJob, target: number, args: unknown[]): unknown {
     if (target === JOIN_POOL) {
       this.#pooled.claims = args[0] as Int32Array | undefined;
-      return !!this.#parts.scheduler;
+      return !!this.#scheduler;
     }
     this.#begin(job);
     const callback = this.#parts.handles.find(-target);
@@ -151,15 +161,10 @@ export class Incoming {
     return callback(...args);
   }
 
-  #schedule(scheduler: JobRunner, job: IncomingJob, name: string, args: unknown[]): Promise<unknown> {
-    const { api } = this.#parts;
-    return schedule(scheduler, job, name, () => this.#begin(job), findMethod(api, name), api, args);
-  }
-
   /** Throws if a call is not to start: it was aborted, or its pool has taken it back and ignores the answer. */
   #begin(job: IncomingJob): void {
     const { id, kind } = job;
-    const isPooled = kind !== CALL && kind !== CALLBACK;
+    const isPooled = kind > CALLBACK;
     // A notification runs even if the link is closing: its sender was promised delivery, and waits for nothing.
     if (job.hasTerms || isPooled || (id !== 0 && this.#parts.cancellations.has(id))) job.throwIfAborted();
     if (isPooled && !this.#pooled.claim(id)) throw undefined;
@@ -169,8 +174,7 @@ export class Incoming {
     const key = job.id || job;
     const settle = (kind: number, value: unknown): void => {
       this.running.delete(key);
-      this.answer(job, kind, value);
-      if (job.kind !== CALL && job.kind !== CALLBACK) this.#pooled.ended();
+      this.#end(job, kind, value);
       if (!this.#parts.channel.isAwake) this.#parts.channel.rest();
     };
     this.running.set(key, job);

@@ -3,10 +3,10 @@ import { rootContext, runInCopy } from "../core/context.ts";
 import { type StrettoError, unsupported } from "../core/errors.ts";
 import { CALLBACK } from "../protocol.ts";
 import { Replier } from "../transport/blocker.ts";
-import { Channel, type Transport } from "../transport/channel.ts";
+import { Channel } from "../transport/channel.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
 import { linkClosed } from "../transport/liveness.ts";
-import { BlockingCalls } from "./blocking.ts";
+import { BlockingCalls, type BlockingParts } from "./blocking.ts";
 import { Buffers } from "./buffers.ts";
 import { Cancellations } from "./cancellations.ts";
 import { NO_SHARED_MEMORY } from "./errors.ts";
@@ -15,7 +15,7 @@ import { Incoming } from "./incoming.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES, DEFAULT_START_TIMEOUT, type LinkOptions } from "./options.ts";
 import { Outgoing } from "./outgoing.ts";
 import { References } from "./references.ts";
-import { type Receivers, route } from "./router.ts";
+import { createRouter } from "./router.ts";
 import { hooksOf } from "./scheduling.ts";
 import { Shutdown } from "./shutdown.ts";
 import { Startup } from "./startup.ts";
@@ -35,89 +35,91 @@ export class Session {
   readonly buffers: Buffers;
   /** Whether the link keeps Node alive even while idle. */
   referenced = false;
-  readonly #options: LinkOptions;
-  readonly #references: References;
+  readonly #parts: BlockingParts;
   readonly #startup: Startup;
   readonly #shutdown: Shutdown;
-  #replyWire: Wire | undefined;
   #blocking: BlockingCalls | undefined;
-  /** The lower of the two ends' limits on a message. */
-  #maxBytes: number;
 
   constructor(endpoint: AnyEndpoint, options: LinkOptions) {
     const { status } = this;
     const { classes, scheduler, wait = "auto" } = options;
     // Before the channel, so that bad `classes` throw while the peer has heard nothing.
     if (classes) indexClasses(classes);
-    this.#options = options;
-    this.#maxBytes = options.maxMessageBytes ?? DEFAULT_MAX_MESSAGE_BYTES;
+    /** The lower of the two ends' limits on a message. */
+    let maxBytes = options.maxMessageBytes ?? DEFAULT_MAX_MESSAGE_BYTES;
+    let blockingWire: Wire | undefined;
     const kill = (error: StrettoError): void => this.kill(error);
     const startup = new Startup(options.startTimeout ?? DEFAULT_START_TIMEOUT, kill);
-    const channel = new Channel(endpoint, options.transport !== "message", wait, this.#maxBytes, {
+    const channel = new Channel(endpoint, options.transport !== "message", wait, maxBytes, {
       met: (peerLimit) => {
-        this.#maxBytes = wire.encoder.maxBytes = Math.min(this.#maxBytes, peerLimit);
+        maxBytes = wire.encoder.maxBytes = Math.min(maxBytes, peerLimit);
       },
-      ready: (transport) => this.#started(transport),
+      ready: (transport) => {
+        startup.end();
+        if (transport === "shared" || options.transport !== "shared") startup.resolve();
+        else shutdown.close(unsupported(NO_SHARED_MEMORY));
+      },
       frame: (frame) => {
         if (!startup.isOver) startup.end();
-        return route(frame, receivers);
+        return route(frame);
       },
       preview: (kind, id) => cancellations.preview(kind, id),
       busy: () =>
         status.endError
-          ? !this.#shutdown.isLeaving
+          ? !shutdown.isLeaving
           : this.referenced || (!startup.isOver && startup.isAwaited) || this.isInUse(),
       gone: kill,
-      ending: (error) => this.#shutdown.close(error, true),
+      ending: (error) => shutdown.close(error, true),
     });
-    const wire = this.#createWire(channel, false);
+    const createWire = (sink: Sink, blocking: boolean): Wire =>
+      new Wire(sink, blocking, classes, maxBytes, (value, wire) => references.write(value, wire));
+    const wire = createWire(channel, false);
     const cancellations = new Cancellations(channel);
     const outgoing = new Outgoing(status, channel, wire, cancellations, () => startup.expectPeer());
     const handles = new Handles(status, wire, outgoing);
     const buffers = new Buffers(wire);
     const references = new References(handles, buffers, outgoing);
     const replyWire = (): Wire =>
-      (this.#replyWire ??= this.#createWire(new Replier(channel, channel.peer as Int32Array, wait), true));
-    const api = options.expose ?? {};
-    const incoming = new Incoming({ api, scheduler, status, channel, cancellations, handles, wire, replyWire });
-    const receivers: Receivers = {
-      status,
-      decoder: references.createDecoder(classes),
-      references,
-      outgoing,
-      incoming,
-      handles,
-      buffers,
-      wire,
-      peerClosed: (error, sequel) => this.#shutdown.peerClosed(error, sequel),
-      kill,
-    };
+      (blockingWire ??= createWire(new Replier(channel, channel.peer as Int32Array, wait), true));
     const inlets = hooksOf(scheduler)?.inlets;
     const inlet = (): void => this.#takeInCalls();
     inlets?.add(inlet);
-    this.#shutdown = new Shutdown({
+    const parts = {
       endpoint,
+      options,
       status,
       channel,
       wire,
-      stop: (error) => {
+      replyWire,
+      cancellations,
+      outgoing,
+      handles,
+      buffers,
+      references,
+    };
+    const incoming = new Incoming(parts);
+    const shutdown = new Shutdown(
+      parts,
+      (error) => {
         startup.end();
         startup.reject(error);
         outgoing.close(error);
         incoming.close(error);
         handles.close(error);
       },
-      free: () => {
+      () => {
         inlets?.delete(inlet);
         buffers.close();
       },
-    });
+    );
+    const route = createRouter(parts, incoming, shutdown);
+    this.#parts = parts;
+    this.#shutdown = shutdown;
     this.channel = channel;
     this.outgoing = outgoing;
     this.incoming = incoming;
     this.handles = handles;
     this.buffers = buffers;
-    this.#references = references;
     this.#startup = startup;
   }
 
@@ -131,9 +133,7 @@ export class Session {
   }
 
   get blocking(): BlockingCalls {
-    const { status, channel, outgoing } = this;
-    const references = this.#references;
-    this.#blocking ??= new BlockingCalls({ options: this.#options, status, channel, outgoing, references });
+    this.#blocking ??= new BlockingCalls(this.#parts);
     return this.#blocking;
   }
 
@@ -163,17 +163,6 @@ export class Session {
   /** Ends the link and its worker now. */
   kill(error: StrettoError): void {
     this.#shutdown.finish(error);
-  }
-
-  #createWire(sink: Sink, blocking: boolean): Wire {
-    const writeReference = (value: object, wire: Wire): boolean => this.#references.write(value, wire);
-    return new Wire(sink, { classes: this.#options.classes, maxBytes: this.#maxBytes, writeReference }, blocking);
-  }
-
-  #started(transport: Transport): void {
-    this.#startup.end();
-    if (transport === "shared" || this.#options.transport !== "shared") this.#startup.resolve();
-    else this.close(unsupported(NO_SHARED_MEMORY));
   }
 
   /** For a scheduler between two slices: makes jobs of the calls that have come. A callback would run at once, and waits. */

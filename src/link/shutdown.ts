@@ -3,7 +3,6 @@ import { after, now } from "../core/platform.ts";
 import { BOTH_STAY, CLOSE, RECEIVER_IS_ENDED, SENDER_EXITS } from "../protocol.ts";
 import type { Channel } from "../transport/channel.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
-import { LastWork } from "./last-work.ts";
 import type { Status } from "./status.ts";
 import type { Wire } from "./wire.ts";
 
@@ -18,10 +17,6 @@ export interface ShutdownParts {
   readonly status: Status;
   readonly channel: Channel;
   readonly wire: Wire;
-  /** Rejects and aborts everything. Called once, when `status.endError` is set. */
-  stop(error: StrettoError): void;
-  /** Frees what is left. Called once, after `stop`. */
-  free(): void;
 }
 
 /** The one way in which a link ends, whatever the cause. Each method is safe to call at any time, and again. */
@@ -29,14 +24,20 @@ export class Shutdown {
   /** Set while this thread has only its own last work left. Node may end it as soon as that is done. */
   isLeaving = false;
   readonly #parts: ShutdownParts;
+  readonly #stopAll: (error: StrettoError) => void;
+  readonly #free: () => void;
   readonly #closed: Promise<StrettoError>;
   #resolveClosed!: (error: StrettoError) => void;
-  #lastWork: LastWork<StrettoError> | undefined;
+  /** Whether this thread's code has asked for `closed`, and so may have work to do after it. */
+  #isWatched = false;
   #cancelTimer: (() => void) | undefined;
   #stoppedAt = 0;
   #isFinished = false;
 
-  constructor(parts: ShutdownParts) {
+  /** `stopAll` rejects and aborts everything, when the link starts to end. `free` frees what is left. Each is called once. */
+  constructor(parts: ShutdownParts, stopAll: (error: StrettoError) => void, free: () => void) {
+    this.#stopAll = stopAll;
+    this.#free = free;
     this.#parts = parts;
     this.#closed = new Promise((resolve) => {
       this.#resolveClosed = resolve;
@@ -45,10 +46,8 @@ export class Shutdown {
 
   /** Resolves when the link has ended. */
   get closed(): Promise<StrettoError> {
-    // No peer can end a thread that holds the worker.
-    if (this.#parts.endpoint.terminate) return this.#closed;
-    this.#lastWork ??= new LastWork(this.#closed);
-    return this.#lastWork.promise;
+    this.#isWatched = true;
+    return this.#closed;
   }
 
   /** Ends the link, and gives the peer a moment to finish. Resolves when that is over. */
@@ -68,13 +67,12 @@ export class Shutdown {
     }
     this.#cancelTimer = after(PATIENCE, () => this.finish(error), false);
     await Promise.all(this.#parts.status.unfinished);
-    if (sequel === RECEIVER_IS_ENDED && this.#lastWork) {
+    if (sequel === RECEIVER_IS_ENDED && this.#isWatched) {
+      // Nothing tells when the work that follows `closed` is done. It has until the time is up, or the thread runs dry.
       this.isLeaving = true;
       this.#parts.channel.rest();
       this.#resolveClosed(error);
-      await this.#lastWork.done();
-    }
-    this.finish(error);
+    } else this.finish(error);
   }
 
   /** Ends the link now, with its worker. One that says it is on its way out is left to go, and keeps its exit code. */
@@ -85,7 +83,7 @@ export class Shutdown {
     this.#stop(error);
     this.#sayClose(BOTH_STAY);
     this.#cancelTimer?.();
-    this.#parts.free();
+    this.#free();
     channel.close();
     const done = (): void => {
       this.#cancelTimer?.();
@@ -102,7 +100,7 @@ export class Shutdown {
     if (this.#parts.status.endError) return false;
     this.#parts.status.endError = error;
     this.#stoppedAt = now();
-    this.#parts.stop(error);
+    this.#stopAll(error);
     return true;
   }
 

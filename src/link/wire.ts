@@ -14,13 +14,8 @@ export interface Sink {
   send(kind: number, id: number, payload: Payload): boolean;
 }
 
-/** What a wire needs besides. */
-export interface WireOptions {
-  readonly classes: Classes | undefined;
-  readonly maxBytes: number;
-  /** Writes a value that crosses by reference, and returns false for any other. */
-  writeReference(value: object, wire: Wire): boolean;
-}
+/** Writes a value that crosses by reference, and returns false for any other. */
+type WriteReference = (value: object, wire: Wire) => boolean;
 
 /** What each attachment is taken to weigh in the size that `send` returns. */
 const ATTACHMENT_WEIGHT = 1 << 16;
@@ -44,7 +39,13 @@ export class Wire {
   readonly #weigh: ReturnType<typeof createScale>;
   #isWriting = false;
 
-  constructor(sink: Sink, { classes, maxBytes, writeReference }: WireOptions, blocking: boolean) {
+  constructor(
+    sink: Sink,
+    blocking: boolean,
+    classes: Classes | undefined,
+    maxBytes: number,
+    writeReference: WriteReference,
+  ) {
     this.#sink = sink;
     this.blocking = blocking;
     this.#weigh = createScale(!classes);
@@ -112,7 +113,7 @@ export class Wire {
     try {
       this.#sink.send(kind, id, {
         memory: undefined,
- startAt: 0,
+        startAt: 0,
         at: 0,
         attachments,
         transfers: undefined,

@@ -1,4 +1,9 @@
 // The entry `stretto/shared`. It loads in an AudioWorklet.
+import { allocateChecked } from "./allocate.ts";
+import { setAllocate } from "./structure.ts";
+
+setAllocate(allocateChecked);
+
 export { type ErrorCode, StrettoError } from "../core/errors.ts";
 export { Barrier } from "./barrier.ts";
 export { Latest } from "./latest.ts";

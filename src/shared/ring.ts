@@ -1,4 +1,3 @@
-import { checkOptions, ofType } from "../core/options.ts";
 import {
   allocate,
   CHANNELS,
@@ -66,9 +65,8 @@ export class Ring<Elements extends TypedArray = TypedArray> extends Structure {
 
   /** Makes a ring of exactly `capacity` elements, a multiple of `channels`. */
   constructor(type: TypedArrayClass<Elements>, capacity: number, options?: RingOptions);
-  constructor(type: TypedArrayClass<Elements>, capacity: number, options: RingOptions = {}, words?: Int32Array) {
-    checkOptions(options, { channels: ofType("number") });
-    words ??= allocate("Ring", capacity, 1, type, options.channels);
+  constructor(type: TypedArrayClass<Elements>, capacity: number, options?: RingOptions, words?: Int32Array) {
+    words ??= allocate("Ring", capacity, 1, type, options);
     super(words);
     this.#words = words;
     this.#data = elements(words, 0, words[SIZE]);

@@ -1,4 +1,3 @@
-import { requireSharedMemory } from "../core/capabilities.ts";
 import { badOption, check } from "../core/options.ts";
 import { isSharedBuffer } from "../core/platform.ts";
 
@@ -22,16 +21,15 @@ export const CHANNELS = 5;
 export const SIGNAL = 6;
 export const FIRST = 32;
 export const SECOND = 64;
-const HEADER_BYTES = 384;
+export const HEADER_BYTES = 384;
 
 /** "Str", and the version of the layout. */
-const THIS_FORMAT = 0x53747201;
-const MAX_BYTES = 2 ** 30;
+export const THIS_FORMAT = 0x53747201;
 
-const KINDS = ["Ring", "Latest", "Mutex", "Semaphore", "Barrier"] as const;
+export const KINDS = ["Ring", "Latest", "Mutex", "Semaphore", "Barrier"] as const;
 type Kind = (typeof KINDS)[number];
 
-const TYPES = [
+export const TYPES = [
   Int8Array,
   Uint8Array,
   Uint8ClampedArray,
@@ -92,21 +90,22 @@ export function checkCount(name: string, count: number, max: number): void {
 }
 
 /** Makes a structure's memory, with room for `copies` times `size` elements of `type`. Returns its header. */
-export function allocate(kind: Kind, size: number, copies = 0, type?: object, channels = 1): Int32Array {
-  requireSharedMemory();
-  // By name, so that the classes of another realm will do.
-  const index = copies && TYPES.findIndex(({ name }) => name === (type as Int8ArrayConstructor | undefined)?.name);
-  check("type", type, ["a typed array class", () => index >= 0]);
-  const unit = copies * TYPES[index].BYTES_PER_ELEMENT;
-  checkCount(`A ${kind}'s size`, size, kind === "Barrier" ? 4096 : Math.floor(MAX_BYTES / (unit || 1)));
-  check("channels", channels, [
-    "a divisor of the size",
-    () => Number.isInteger(channels) && channels > 0 && !(size % channels),
-  ]);
-  const bytes = HEADER_BYTES + unit * size;
-  const words = new Int32Array(new SharedArrayBuffer(bytes), 0, HEADER_BYTES / 4);
-  words.set([THIS_FORMAT, bytes, KINDS.indexOf(kind), size, index, channels]);
-  return words;
+export type Allocate = (
+  kind: Kind,
+  size: number,
+  copies?: number,
+  type?: object,
+  options?: { readonly channels?: number | undefined },
+) => Int32Array;
+
+/**
+ * Set by the entry `stretto/shared`, without which an app has no constructor to call. Every link has the classes, to
+ * open the structures that arrive, and this keeps the code that makes new ones out of its bundle.
+ */
+export let allocate: Allocate;
+
+export function setAllocate(implementation: Allocate): void {
+  allocate = implementation;
 }
 
 /** The header of a structure that `allocate` made, of any kind unless one is given. Throws `BAD_OPTION` otherwise. */

@@ -107,7 +107,8 @@ export class Replier {
   send(kind: number, id: number, payload: Payload): boolean {
     const { attachments, transfers } = payload;
     if (attachments && !threads) {
-      throw unsupported("A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
+      throw unsupported(
+        "A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
       );
     }
     if (attachments) this.#channel.port.post({ replyTo: id, values: attachments }, transfers);

@@ -162,7 +162,11 @@ export class Outbox implements Room {
     return true;
   }
 
-  #post(kind: number, id: number, { memory, startAt: start, at, attachments, transfers, attachedBytes }: Payload): void {
+  #post(
+    kind: number,
+    id: number,
+    { memory, startAt: start, at, attachments, transfers, attachedBytes }: Payload,
+  ): void {
     const buffer = memory?.bytes.slice(start, at).buffer;
     const bytes = at - start + attachedBytes + MESSAGE_BYTES * (1 + (attachments?.length ?? 0));
     const transfer = at - start < TRANSFER_BYTES ? transfers : [buffer, ...(transfers ?? [])];

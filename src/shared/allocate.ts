@@ -1,0 +1,25 @@
+import { requireSharedMemory } from "../core/capabilities.ts";
+import { check, checkOptions, ofType } from "../core/options.ts";
+import { type Allocate, checkCount, HEADER_BYTES, KINDS, THIS_FORMAT, TYPES } from "./structure.ts";
+
+const MAX_BYTES = 2 ** 30;
+
+/** Checks a constructor's arguments, and makes the memory. */
+export const allocateChecked: Allocate = (kind, size, copies = 0, type, options = {}) => {
+  checkOptions(options, { channels: ofType("number") });
+  requireSharedMemory();
+  const { channels = 1 } = options;
+  // By name, so that the classes of another realm will do.
+  const index = copies && TYPES.findIndex(({ name }) => name === (type as Int8ArrayConstructor | undefined)?.name);
+  check("type", type, ["a typed array class", () => index >= 0]);
+  const unit = copies * TYPES[index].BYTES_PER_ELEMENT;
+  checkCount(`A ${kind}'s size`, size, kind === "Barrier" ? 4096 : Math.floor(MAX_BYTES / (unit || 1)));
+  check("channels", channels, [
+    "a divisor of the size",
+    () => Number.isInteger(channels) && channels > 0 && !(size % channels),
+  ]);
+  const bytes = HEADER_BYTES + unit * size;
+  const words = new Int32Array(new SharedArrayBuffer(bytes), 0, HEADER_BYTES / 4);
+  words.set([THIS_FORMAT, bytes, KINDS.indexOf(kind), size, index, channels]);
+  return words;
+};
