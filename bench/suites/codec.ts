@@ -13,7 +13,7 @@ function strettoCodec(): Contender<unknown> {
     name: "Stretto",
     run(value) {
       encoder.message(NO_ROOM, value);
-      const copy = decoder.message(encoder.memory, encoder.start, undefined, false);
+      const copy = decoder.message(encoder.memory, encoder.startAt, undefined, false);
       encoder.clear();
       return copy;
     },

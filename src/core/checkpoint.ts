@@ -1,4 +1,4 @@
-import { inPage, isJavaScriptCore, soon, threads } from "./platform.ts";
+import { inPage, isJavaScriptCore, threads } from "./platform.ts";
 
 /** A way to go on once every microtask has run, those that other microtasks queue too, with no timer or I/O between. */
 export interface Checkpoint {
@@ -15,7 +15,8 @@ const LISTENERS = 64;
 function byTicks(callback: () => void): Checkpoint {
   const { nextTick } = process;
   const queueTick = (): void => nextTick(callback);
-  return { request: () => soon(queueTick), isNear: true };
+  const resolved = Promise.resolve();
+  return { request: () => resolved.then(queueTick), isNear: true };
 }
 
 /**

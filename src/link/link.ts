@@ -40,7 +40,7 @@ export function present<Api>(session: Session): Link<Api> {
     await session.close();
   };
   const link: LinkMembers<Api> = {
-    call: createLastingStubs((name, args) => outgoing.call(name, args)),
+    call: createLastingStubs(outgoing.call.bind(outgoing)),
     with(options) {
       checkJobOptions(options);
       return createStubs((name, args) => outgoing.call(name, args, options));

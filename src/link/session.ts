@@ -59,12 +59,12 @@ export class Session {
         if (transport === "shared" || options.transport !== "shared") startup.resolve();
         else shutdown.close(unsupported(NO_SHARED_MEMORY));
       },
-      frame: (frame) => {
+      preview: (kind, id) => {
+        // A frame can come before the transport is settled, and shows as well that the peer has started.
         if (!startup.isOver) startup.end();
-        return route(frame);
+        cancellations.preview(kind, id);
       },
-      preview: (kind, id) => cancellations.preview(kind, id),
-      busy: () =>
+      isBusy: () =>
         status.endError
           ? !shutdown.isLeaving
           : this.referenced || (!startup.isOver && startup.isAwaited) || this.isInUse(),
@@ -112,7 +112,7 @@ export class Session {
         buffers.close();
       },
     );
-    const route = createRouter(parts, incoming, shutdown);
+    channel.takeFrame = createRouter(parts, incoming, shutdown);
     this.#parts = parts;
     this.#shutdown = shutdown;
     this.channel = channel;

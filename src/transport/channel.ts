@@ -22,12 +22,10 @@ export interface ChannelEvents {
   met(limit: number): void;
   /** The transport is settled. */
   ready(transport: Transport): void;
-  /** Must call the frame's `done`. Returns whether another frame is likely to follow soon. */
-  frame(frame: OpenFrame): boolean;
   /** Shows each frame that comes by the port as soon as it has arrived, though frames before it may still wait. */
   preview(kind: number, id: number): void;
   /** Whether Node must stay alive for the link. */
-  busy(): boolean;
+  isBusy(): boolean;
   /** The peer is gone, and all that it sent has been delivered. */
   gone: OnGone;
   /** This thread is about to end. */
@@ -63,6 +61,8 @@ export class Channel implements Source {
   replyAttachments: ReplyAttachments | undefined = undefined;
   /** Why the peer is gone. Its last frames may still be being delivered. */
   goneError: StrettoError | undefined = undefined;
+  /** To be set at once. It must call the frame's `done`, and returns whether another frame is likely to follow soon. */
+  takeFrame!: (frame: OpenFrame) => boolean;
   readonly #events: ChannelEvents;
   readonly #pump = threadPump();
   #expectsFrame = false;
@@ -120,9 +120,13 @@ export class Channel implements Source {
     this.resume();
   }
 
-  /** A frame is about to be written. Waking a thread takes longer than that, so the two are done side by side. */
+  /**
+   * A frame is about to be written. Waking a thread takes longer than that, so the two are done side by side, but only
+   * while spinning pays, which shows that a core is free.
+   */
   prepare(): void {
-    if (!this.isAwake && this.outbox.memory && this.spinner.isPaying) this.outbox.wakePeer();
+    if (!this.isAwake && this.outbox.memory && this.spinner.window > 0 && this.spinner.waitsToSkip === 0)
+      this.outbox.wakePeer();
   }
 
   /** Sends a frame. Never blocks. If it throws, nothing was sent. */
@@ -155,7 +159,7 @@ export class Channel implements Source {
 
   /** Lets Node exit or not, as the link's state demands. */
   rest(): void {
-    if (threads && !this.#isClosed) this.port.hold(this.#events.busy());
+    if (threads && !this.#isClosed) this.port.hold(this.#events.isBusy());
   }
 
   /** Reports the peer as gone, once all that it sent has been delivered. */
@@ -192,11 +196,11 @@ export class Channel implements Source {
     const { kind } = inbox;
     if (!this.transport) this.#openIfJudged();
     let bytes = inbox.length;
-    this.#expectsFrame = this.#events.frame(inbox);
+    this.#expectsFrame = this.takeFrame(inbox);
     if (kind === RETURN || kind === ITEM) {
       while (bytes > 0 && bytes < BATCH_BYTES && this.#expectsFrame && inbox.open() && inbox.kind === kind) {
         bytes += inbox.length || BATCH_BYTES;
-        this.#expectsFrame = this.#events.frame(inbox);
+        this.#expectsFrame = this.takeFrame(inbox);
       }
     }
     if (!this.own && inbox.receipt !== this.#receiptSent) this.#oweReceipt();
@@ -214,10 +218,6 @@ export class Channel implements Source {
     }
     this.rest();
     return true;
-  }
-
-  unpark(): void {
-    this.inbox.unpark();
   }
 
   readonly #wake = (): void => this.#pump.wake(this, "own task");

@@ -32,7 +32,6 @@ export class Inbox implements OpenFrame {
   awaitsPort = false;
   /** The frames that came by the port, by number. */
   readonly #posted = new Map<number, PostedFrame>();
-  #highestPosted = 0;
   #weight = 0;
   #block: Int32Array | undefined = undefined;
   #ring: Ring | undefined = undefined;
@@ -40,10 +39,12 @@ export class Inbox implements OpenFrame {
   #read = 0;
   /** Whether a `waitAsync` is open. It cannot be cancelled, so later sleeps reuse it. */
   #isWaiting = false;
+  #sleep = ON_PORT;
 
   /** Starts to read the ring in the peer's block. */
   openRing(block: Int32Array, capacity: number = FIRST_RING_BYTES): void {
     this.#block = block;
+    if (canWaitAsync()) this.#sleep = ON_WORD;
     this.#ring = ringIn(block.buffer, capacity);
   }
 
@@ -52,14 +53,13 @@ export class Inbox implements OpenFrame {
     const number = frame[0];
     if (((number - this.taken) | 0) <= 0 || this.#posted.has(number)) return false;
     this.#posted.set(number, frame);
-    if (this.#posted.size === 1 || ((number - this.#highestPosted) | 0) > 0) this.#highestPosted = number;
     return true;
   }
 
   /** How many frames are known to have been sent, and are not done. */
   backlog(): number {
     const announced = this.#block ? (Atomics.load(this.#block, SENT) - this.taken) | 0 : 0;
-    return Math.max(announced, this.#posted.size > 0 ? (this.#highestPosted - this.taken) | 0 : 0);
+    return Math.max(announced, this.#posted.size);
   }
 
   /** Opens the next frame, and returns true, if it is here. It may be called again for the same frame. */
@@ -106,7 +106,7 @@ export class Inbox implements OpenFrame {
   park(wake: () => void): boolean {
     const block = this.#block;
     if (!block) return !this.open();
-    const sleep = canWaitAsync() ? ON_WORD : ON_PORT;
+    const sleep = this.#sleep;
     Atomics.store(block, SLEEP, sleep);
     if (this.open()) return false;
     if (sleep === ON_PORT || this.#isWaiting) return true;

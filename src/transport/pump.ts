@@ -2,6 +2,7 @@ import { createCheckpoint } from "../core/checkpoint.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import { now, soon, threads } from "../core/platform.ts";
 import { createTurn } from "../core/turn.ts";
+import type { Inbox } from "./inbox.ts";
 import { POLLS_PER_LOOK, type Spinner } from "./spinner.ts";
 
 /** What a pump drives. */
@@ -9,7 +10,7 @@ export interface Source {
   /** Whether the pump is looking after it. Only the pump writes this. */
   isAwake: boolean;
   readonly spinner: Spinner;
-  readonly inbox: { hasNews(): boolean };
+  readonly inbox: Pick<Inbox, "hasNews" | "unpark">;
   /** Whether there is a frame to deliver. */
   poll(): boolean;
   /** Delivers the frame that `poll` has found. */
@@ -18,9 +19,10 @@ export interface Source {
   isWorthSpinning(): boolean;
   /** Arranges for the pump to be woken when there is a frame. Returns false if there already is one. */
   park(): boolean;
-  /** Withdraws that arrangement. */
-  unpark(): void;
 }
+
+/** Where a caller is: on the stack of other code, at the start of a task, or of a task that a step has arranged. */
+type Place = "stack" | "task" | "own task";
 
 /**
  * Delivers the frames of all links on a thread, in steps. Each step starts when no microtask is left, as a `message`
@@ -30,11 +32,8 @@ export interface Source {
  * Each step has a context of its own that descends from the root's, so a handler sees no request's store.
  */
 export interface Pump {
-  /**
-   * Has the pump look at a source. `place` says where the caller is: on the stack of other code, at the start of a task,
-   * or at the start of a task that a step has arranged. A task's first step is taken at once.
-   */
-  wake(source: Source, place: "stack" | "task" | "own task"): void;
+  /** Has the pump look at a source. A task's first step is taken at once. */
+  wake(source: Source, place: Place): void;
   /** Runs a function as a step of its own, before any further frame. */
   defer(work: () => void): void;
 }
@@ -72,7 +71,7 @@ function createPump(): Pump {
   let looks = 0;
 
   function step(): void {
-    const time = now();
+    const time = performance.now();
     if (sliceEnd === 0 || (stoppedAt !== 0 && (!threads || time - stoppedAt > PAUSE))) {
       sliceEnd = time + SLICE;
       looks = 0;
@@ -132,7 +131,7 @@ function createPump(): Pump {
         source.isAwake = false;
         awake[i] = awake[awake.length - 1];
         awake.pop();
-      } else source.unpark();
+      } else source.inbox.unpark();
     }
     if (awake.length + deferred.length > 0) return false;
     isActive = false;
@@ -140,7 +139,12 @@ function createPump(): Pump {
     return true;
   }
 
-  function start(place: Parameters<Pump["wake"]>[1]): void {
+  function wake(source: Source | undefined, place: Place): void {
+    if (source && !source.isAwake) {
+      source.isAwake = true;
+      awake.push(source);
+      source.inbox.unpark();
+    }
     if (isActive) return;
     isActive = true;
     if (place === "own task") step();
@@ -149,20 +153,12 @@ function createPump(): Pump {
     else checkpoint.request();
   }
 
-  return {
-    wake(source, place) {
-      if (!source.isAwake) {
-        source.isAwake = true;
-        awake.push(source);
-        source.unpark();
-      }
-      start(place);
-    },
-    defer(work) {
-      deferred.push(work);
-      start("stack");
-    },
-  };
+  function defer(work: () => void): void {
+    deferred.push(work);
+    wake(undefined, "stack");
+  }
+
+  return { wake, defer };
 }
 
 let pump: Pump | undefined;

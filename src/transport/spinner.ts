@@ -25,39 +25,34 @@ export class Spinner {
   until = 0;
   readonly #mode: WaitMode;
   /** In ms. Worked out at the first wait, since counting cores is slow. */
-  #window = -1;
+  window = -1;
   #looks = 0;
   #misses = 0;
-  #waitsToSkip = 0;
+  waitsToSkip = 0;
 
   constructor(mode: WaitMode) {
     this.#mode = mode;
   }
 
-  /** Whether the next wait will spin, as far as is known. If so, this machine has a core to spare. */
-  get isPaying(): boolean {
-    return this.#window > 0 && this.#waitsToSkip === 0;
-  }
-
   /** Returns true, and counts the wait as skipped, if the next wait is to go without a spin. */
   skips(): boolean {
-    if (this.#waitsToSkip > 0) {
-      this.#waitsToSkip--;
+    if (this.waitsToSkip > 0) {
+      this.waitsToSkip--;
       return true;
     }
-    if (this.#window < 0) {
-      this.#window = this.#mode === "spin" ? LONG_WINDOW : this.#mode === "auto" && coreCount() > 1 ? WINDOW : 0;
+    if (this.window < 0) {
+      this.window = this.#mode === "spin" ? LONG_WINDOW : this.#mode === "auto" && coreCount() > 1 ? WINDOW : 0;
     }
-    return this.#window === 0;
+    return this.window === 0;
   }
 
   /** Begins a wait, or goes on with one. Returns whether to poll some more. */
   goesOn(time: number): boolean {
     if (this.until === 0) {
       if (this.skips()) return false;
-      this.until = time + this.#window;
+      this.until = time + this.window;
       this.#looks = 0;
-    } else if (time > this.until || ++this.#looks > this.#window * LOOKS_PER_MS) this.#miss();
+    } else if (time > this.until || ++this.#looks > this.window * LOOKS_PER_MS) this.#miss();
     return this.until !== 0;
   }
 
@@ -72,7 +67,7 @@ export class Spinner {
     this.until = 0;
     this.#misses++;
     if (this.#mode === "auto" && this.#misses > FREE_MISSES) {
-      this.#waitsToSkip = Math.min(2 ** (this.#misses - FREE_MISSES), MAX_SKIPPED_WAITS);
+      this.waitsToSkip = Math.min(2 ** (this.#misses - FREE_MISSES), MAX_SKIPPED_WAITS);
     }
   }
 }

@@ -35,7 +35,7 @@ test("the values, uints and attachments of a handle are read as they were writte
     readHandle: () => [decoder.value(), uints.map(() => decoder.uint()), decoder.attachment()],
   });
   encoder.message(NO_ROOM, ["before", () => {}, "after"]);
-  const got = decoder.message(encoder.memory, encoder.start, encoder.attachments, false);
+  const got = decoder.message(encoder.memory, encoder.startAt, encoder.attachments, false);
   assert.deepEqual(got, ["before", [255, uints, "beside"], "after"]);
 });
 
@@ -156,8 +156,8 @@ test("an idle encoder and decoder let go of large scratch memory, values and att
   const sendAndWatch = () => {
     const sent = [new Array(1e5).fill(0.5), "a".repeat(1e5)];
     encoder.message(NO_ROOM, sent);
-    const { memory, start, attachments } = encoder;
-    const got = decoder.message(memory, start, attachments, false);
+    const { memory, startAt, attachments } = encoder;
+    const got = decoder.message(memory, startAt, attachments, false);
     encoder.clear();
     assert.deepEqual(got, sent);
     assert.ok(memory.bytes.length > 8e5);

@@ -21,11 +21,18 @@ export function pair({ inline = false, maxBytes = 2 ** 28, classes, theirClasses
   function encode(value, { room = NO_ROOM, list } = {}) {
     try {
       encoder.message(room, value, list);
-      const { memory, start, at, transfers, attachedBytes } = encoder;
+      const { memory, startAt, at, transfers, attachedBytes } = encoder;
       const attachments = structuredClone(encoder.attachments, { transfer: transfers });
       encoder.clear();
       const isInRoom = memory === room.memory;
-      return { bytes: memory.bytes.slice(start, at), attachments, transfers, attachedBytes, isInRoom, hasList: !!list };
+      return {
+        bytes: memory.bytes.slice(startAt, at),
+        attachments,
+        transfers,
+        attachedBytes,
+        isInRoom,
+        hasList: !!list,
+      };
     } catch (error) {
       encoder.rollback();
       throw error;

@@ -13,11 +13,11 @@ const START = 24;
 function roomOf(Memory, size) {
   const memory = memoryOf(new Memory(START + size + 64));
   memory.bytes.fill(GUARD);
-  return { memory, start: START, limit: START + size };
+  return { memory, startAt: START, limit: START + size };
 }
 
-function assertKeptWithin({ memory, start, limit }) {
-  const outside = [...memory.bytes.subarray(0, start), ...memory.bytes.subarray(Math.max(start, limit))];
+function assertKeptWithin({ memory, startAt, limit }) {
+  const outside = [...memory.bytes.subarray(0, startAt), ...memory.bytes.subarray(Math.max(startAt, limit))];
   assert.ok(
     outside.every((byte) => byte === GUARD),
     "a byte outside the room was written",
@@ -53,7 +53,7 @@ for (const Memory of [ArrayBuffer, SharedArrayBuffer]) {
     const { encoder, decoder } = pair();
     const room = roomOf(Memory, 4096);
     encoder.message(room, examples);
-    assert.deepEqual([encoder.memory === room.memory, encoder.start], [true, START]);
+    assert.deepEqual([encoder.memory === room.memory, encoder.startAt], [true, START]);
     encoder.clear();
     const got = decoder.message(room.memory, START, undefined, false);
     room.memory.bytes.fill(0);
@@ -91,7 +91,7 @@ test("the next message does not touch the room of one that was sent or refused",
 
 test("maxBytes holds in a room that is larger, and does not count what lies before the room", () => {
   const { encode, decode } = pair({ maxBytes: 100 });
-  const room = { memory: memoryOf(new SharedArrayBuffer(4096)), start: 1024, limit: 4096 };
+  const room = { memory: memoryOf(new SharedArrayBuffer(4096)), startAt: 1024, limit: 4096 };
   assert.equal(decode(encode("a".repeat(50), { room })), "a".repeat(50));
   assert.throws(() => encode(new Array(200).fill(true), { room }), { code: "TOO_LARGE" });
 });

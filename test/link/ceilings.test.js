@@ -9,9 +9,9 @@ const MOST_MODULES = 2;
 
 /** On the path "awake" the answer is there at the caller's first look. On "asleep" it has to wake the caller. */
 const CEILINGS = [
-  { transport: "shared", path: "awake", most: 45 },
-  { transport: "shared", path: "asleep", most: 46 },
-  { transport: "message", path: "asleep", most: 61 },
+  { transport: "shared", path: "awake", most: 41 },
+  { transport: "shared", path: "asleep", most: 43 },
+  { transport: "message", path: "asleep", most: 42 },
 ];
 
 for (const { transport, path, most } of CEILINGS) {

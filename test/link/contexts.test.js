@@ -44,7 +44,8 @@ for (const runtime of RUNTIMES) {
   }
 }
 
-for (const runtime of RUNTIMES) {
+// Deno keeps a context's stores where no code can reach them.
+for (const runtime of RUNTIMES.filter((name) => name !== "deno")) {
   const name = `a handler has no store though the package was loaded in a request (${runtime})`;
   test(name, { skip: skipWithout(runtime) }, async () => {
     assert.equal((await runScript(runtime, new URL("lazy-load.js", import.meta.url))).stdout, "none\n");

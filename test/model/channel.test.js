@@ -55,9 +55,10 @@ function meet(channel, { MAILBOX_START, MAILBOX_BYTES }) {
 /** Makes one end, as far through the handshake as `met` and `heard` say. */
 function join(t, shipped, peer, { met = true, heard = true, frame = assert.fail, gone = assert.fail } = {}) {
   const { Channel, STATE, WAITING, ACCEPTED } = shipped;
-  const events = { met: ignore, ready: ignore, preview: ignore, ending: ignore, busy: ignore, frame, gone };
+  const events = { met: ignore, ready: ignore, preview: ignore, ending: ignore, isBusy: ignore, gone };
   return t.alone(() => {
     const channel = new Channel({ peer }, true, "park", 1000, events);
+    channel.takeFrame = frame;
     if (met) meet(channel, shipped);
     // The peer's `met` would do this, but the threads are set up one after the other.
     if (heard && channel.own[STATE] === WAITING) channel.own[STATE] = ACCEPTED;

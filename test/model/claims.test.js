@@ -23,7 +23,13 @@ function race() {
       const ran = [];
       const api = { run: (id) => void ran.push(id) };
       const cancellations = { has: () => false, hasByNow: () => false };
-      const incoming = new Incoming({ api, status: {}, channel: {}, cancellations, wire: { answer() {} } });
+      const incoming = new Incoming({
+        options: { expose: api },
+        status: {},
+        channel: {},
+        cancellations,
+        wire: { answer() {} },
+      });
       incoming.run(incoming.accept(CALL, 1, JOIN_POOL), [sharedView(Int32Array, buffer)]);
       for (const id of IDS) incoming.run(incoming.accept(POOLED_CALL, id, "run"), [id]);
       return ran.join("");

@@ -5,7 +5,12 @@ import { load, refute, SharedBuffer, sharedView, verify } from "./checker/index.
 
 // The entry is a bundle with its own copy of the platform, which the model could not replace.
 const MODULES = ["barrier", "latest", "mutex", "ring", "semaphore"].map((name) => `shared/${name}.js`);
-const loadShared = (options) => load(MODULES, options);
+const ALLOCATES = [
+  "shared/ring.js",
+  /^/,
+  'import { allocateChecked } from "./allocate.js"; import { setAllocate } from "./structure.js"; setAllocate(allocateChecked);',
+];
+const loadShared = (options) => load(MODULES, { ...options, patches: [ALLOCATES, ...(options?.patches ?? [])] });
 const cells = (count) => sharedView(Int32Array, new SharedBuffer(4 * count));
 const FIRST = 32;
 const SECOND = 64;

@@ -43,7 +43,7 @@ for (const [name, link] of Object.entries(LINKS)) {
       const received = [];
       const take = () => {
         if (!inbox.open()) return false;
-        assert.ok(inbox.open() && inbox.start % 8 === 0, "a frame can be opened again, and is aligned");
+        assert.ok(inbox.open() && inbox.startAt % 8 === 0, "a frame can be opened again, and is aligned");
         received.push([inbox.kind, inbox.id, wordsIn(inbox, sent[received.length][2].length), inbox.attachments]);
         inbox.done();
         return true;

@@ -10,7 +10,7 @@ function lossyPair(losses) {
     let left = losses;
     end.start = () => {};
     end.postMessage = (data) => {
-      const lost = data["@stretto"].block && left-- > 0;
+      const lost = data["@stretto"].shared && left-- > 0;
       setImmediate(() => ends[1 - i].dispatchEvent(new MessageEvent(lost ? "messageerror" : "message", { data })));
     };
   }

@@ -103,10 +103,9 @@ function fakeSource(mode, overrides) {
       source.work--;
       clock += source.cost;
     },
-    inbox: { hasNews: () => source.work > 0 },
+    inbox: { hasNews: () => source.work > 0, unpark: () => source.log.push("unpark") },
     isWorthSpinning: () => true,
     park: () => source.work === 0 && source.log.push("park") > 0,
-    unpark: () => source.log.push("unpark"),
     ...overrides,
   };
   return source;
