@@ -12,7 +12,7 @@ export const INTERNAL_NAMES = `
   finish finishFirst flowing follow frame free goesOn gone goneError greetAgain handle handOverStreams hangUp
   hasAttachments hasByNow hasNews heard hold id inbox incoming inline isAwaited isAwake isBlocked isInUse isLeaving
   isOver waitsToSkip takeFrame window isWorthSpinning items keep keepResult keepsAlive kill kind known lend limit list lost mailbox mark
-  maxBytes memory met moved onItem only open openRing optional options outbox outgoing own park peek peer peerClosed
+  makesRoute maxBytes mayGrow memory met moved onItem only open openRing optional options outbox outgoing own park peek peer peerClosed
   peerReceived peerSent Plain plain poll port post postedBytes postFrame prepare preview promise pull readHandle
   receipt receive received referenced references released releaseOne replyAttachments replyWire rest restore resume
   rollback room seen send senders sent signalOf skips spare spinner startAt state status stop streams takeFailure taken

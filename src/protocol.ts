@@ -67,8 +67,8 @@ export interface ReplyAttachments {
   values: unknown[];
 }
 
-/** All that follows the handshake on a port. */
-export type PortMessage = PostedFrame | Receipt | ReplyAttachments;
+/** All that follows the handshake on a port. The list has the frames that were sent before the handshake's end. */
+export type PortMessage = PostedFrame | PostedFrame[] | Receipt | ReplyAttachments;
 
 // ---- Frames ----
 

@@ -40,6 +40,8 @@ export class Outbox implements Room {
   limit = 0;
   /** At least the bytes of the posted frames that the peer has not taken. `queuedBytes` brings it up to date. */
   postedBytes = 0;
+  /** Whether a full ring may be followed by a larger one. */
+  mayGrow = true;
   readonly #poster: Poster;
   #block: Int32Array | undefined;
   #ring: Ring | undefined = undefined;
@@ -155,7 +157,7 @@ export class Outbox implements Room {
   }
 
   #grow({ capacity }: Ring): boolean {
-    if (capacity >= MAX_RING_BYTES) return false;
+    if (capacity >= MAX_RING_BYTES || !this.mayGrow) return false;
     const buffer = new SharedArrayBuffer(capacity * GROWTH);
     this.#postNumbered(NEW_RING, 0, 0, buffer, undefined, undefined);
     this.#use(ringIn(buffer, buffer.byteLength));

@@ -34,7 +34,7 @@ export interface PortEvents {
   met(block: Int32Array | undefined, limit: number): void;
   /** The peer has had this end's offer. Called at least once, after `met`. */
   heard(): void;
-  /** Whatever the peer posted. `inTask` is false if it comes through `read`, on the stack of its caller. */
+  /** Whatever the peer posted. `inTask` says whether it has a task to itself, with no microtask waiting. */
   message(message: PortMessage, inTask: boolean): void;
   /** The peer is gone, or the port is broken. */
   gone: OnGone;
@@ -54,14 +54,15 @@ export class Port {
    * Firefox loses messages with shared memory in them that are posted on a port that was transferred, as it clears up
    * after the port's former self. So over a `MessagePort`, each end posts on a port that it made itself.
    */
-  readonly #makesRoute: boolean;
+  readonly makesRoute: boolean;
   #block: Int32Array | undefined;
   /** Where the peer will listen if it hears this end's latest greeting. */
   #offered: AnyEndpoint;
   /** Set for good once the peer is known to listen there. */
   #route: AnyEndpoint | undefined;
-  /** Frames that were sent before there was a route, and their bytes. */
-  #early: Array<[frame: PostedFrame, transfer: unknown[]]> = [];
+  /** Frames that were sent before there was a route, what they transfer, and their bytes. */
+  #early: PostedFrame[] = [];
+  #earlyTransfers: unknown[] = [];
   #earlyBytes = 0;
   /** Messages wait here until this thread holds its lock, so that a link that is ready can always notice a death. */
   #untilLocked: Array<() => void> | undefined = [];
@@ -81,7 +82,7 @@ export class Port {
     this.#block = block;
     this.#limit = limit;
     this.#events = events;
-    this.#makesRoute = !needsPrivatePort() && endpoint instanceof MessagePort;
+    this.makesRoute = !needsPrivatePort() && endpoint instanceof MessagePort;
     let unreadable = 0;
     this.#cleanups = [
       ...watchEndpoint(endpoint, () => this.#heard, events.gone),
@@ -140,14 +141,15 @@ export class Port {
     // A port or a stream cannot be copied, so a frame that moves one has to wait.
     const canCopy = kept.every((item) => item instanceof ArrayBuffer);
     if (canCopy && this.#earlyBytes <= MAX_EAGER_BYTES) this.#postOn(this.#offered, frame);
-    this.#early.push([frame, kept]);
+    this.#early.push(frame);
+    for (const item of kept) this.#earlyTransfers.push(item);
   }
 
   /** Settles on a route, and posts the early frames on it. Call it once the peer has a greeting, or will get one first. */
   useRoute(): void {
     this.#route ??= this.#offered;
     clearInterval(this.#keepAlive);
-    for (const [frame, transfer] of this.#early.splice(0)) this.post(frame, transfer);
+    if (this.#early.length > 0) this.post(this.#early.splice(0), this.#earlyTransfers.splice(0));
   }
 
   /** For an end that is blocked, and so cannot hear the greeting of a peer that missed its own. */
@@ -191,6 +193,7 @@ export class Port {
     this.post({ version: VERSION, step: GOODBYE });
     this.#isClosed = true;
     this.#early = [];
+    this.#earlyTransfers = [];
     this.#block = undefined;
     for (const port of this.#ports.splice(0)) port.close();
   }
@@ -257,7 +260,8 @@ export class Port {
     if (isDeno) renewUnref(from);
     if (this.#untilLocked) this.#untilLocked.push(() => this.#receive(data, from, false));
     else if ((data as Greeting).version) this.#answer(data as Greeting, from);
-    else this.#events.message(data as PortMessage, inTask);
+    // Deno delivers several messages in one task, with no microtasks between them.
+    else this.#events.message(data as PortMessage, inTask && !isDeno);
   }
 
   #answer(
@@ -277,7 +281,7 @@ export class Port {
     }
     if (port) this.#listenOn(port);
     if (step === ROUTE) return;
-    const route = this.#makesRoute ? (this.#route ?? this.#offerPort({ version, step: ROUTE })) : (port ?? from);
+    const route = this.makesRoute ? (this.#route ?? this.#offerPort({ version, step: ROUTE })) : (port ?? from);
     this.clockOffset(time);
     this.#route ??= route;
     if (!this.#met) {
@@ -293,7 +297,7 @@ export class Port {
     if (step < LAST_STEP) this.#postOn(route, this.#greeting(step + 1));
     this.useRoute();
     // A new port holds its messages back at first, so it must have carried one before this thread may block.
-    if (step > (this.#makesRoute ? 1 : 0)) {
+    if (step > (this.makesRoute ? 1 : 0)) {
       this.#heard = true;
       this.#events.heard();
     }

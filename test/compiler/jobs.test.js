@@ -218,7 +218,7 @@ describe("runaway recursion throws a RangeError", () => {
 test("the scheduler of one copy of the package preempts code that uses another", async (t) => {
   const folder = mkdtempSync(join(tmpdir(), "stretto-copy-"));
   t.after(() => rmSync(folder, { recursive: true }));
-  for (const part of ["core", "scheduler"]) {
+  for (const part of ["common.js", "scheduler"]) {
     cpSync(new URL(`../../dist/${part}`, import.meta.url), join(folder, part), { recursive: true });
   }
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');

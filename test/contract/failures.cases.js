@@ -26,9 +26,8 @@ for (const [name, message] of Object.entries(starts)) {
     // WebKit tells nobody that a module's top-level await has rejected, so only the time-out can.
     const untold = env.engine === "webkit" && name === "throws-after-await";
     const link = t.link(name, untold ? { startTimeout: 300 } : {});
-    // After a worker's module has thrown, Deno and Bun still deliver what waits on its ports, with or without Stretto.
-    // So a quick call may be answered.
-    const pending = ["deno", "bun"].includes(env.engine) ? link.call.never() : link.call.add(1, 2);
+    // A worker that has exposed its functions may still answer a quick call, before the news of its error arrives.
+    const pending = name === "throws-after-expose" ? link.call.never() : link.call.add(1, 2);
     await assertEnded(link, pending, untold ? { code: "TIMEOUT" } : { code: "WORKER_FAILED", message });
     if (name !== "throws-after-expose") assert.equal(await assert.rejects(link.ready), await link.closed);
   });

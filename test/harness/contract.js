@@ -5,7 +5,8 @@ import { bundle, runInBrowser, runInRuntime } from "./engines.js";
 import { RUNTIMES } from "./runtimes.js";
 import { briefGrep, ENGINES, planRuns, VARIANTS } from "./variants.js";
 
-const CONCURRENT_RUNS = 2;
+/** A run waits for about half of its time, so this many keep two cores busy. */
+const CONCURRENT_RUNS = 3;
 
 const DEFAULTS = {
   engines: ENGINES,
@@ -45,8 +46,10 @@ function follow(settings, tally) {
 }
 
 async function runGroup(group, options, tally) {
-  const remaining = [...group];
-  if (options.brief) options = { ...options, grep: briefGrep(group[0]) };
+  const remaining = group.map((settings) => ({
+    ...settings,
+    grep: options.brief ? briefGrep(settings) : options.grep,
+  }));
   // When a variant takes its engine down, the rest get a new one.
   while (remaining.length > 0) {
     let current = follow(remaining[0], tally);

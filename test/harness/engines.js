@@ -24,8 +24,8 @@ const listCases = (folder, toUrl) =>
 /** A case has its own time-out. This much silence means that its thread is frozen or gone. */
 const silenceLimit = (timeout) => 3 * timeout + 2000;
 
-export function runInRuntime([settings], { folder, grep, timeout }, onEvent) {
-  const job = { files: listCases(folder, (file) => pathToFileURL(file).href), grep, timeout };
+export function runInRuntime([settings], { folder, timeout }, onEvent) {
+  const job = { files: listCases(folder, (file) => pathToFileURL(file).href), timeout };
   const workers = `${pathToFileURL(join(folder, "workers")).href}/`;
   const { engine, removeWaitAsync } = settings;
   // Workers inherit the flags and the variable.
@@ -85,7 +85,7 @@ export async function bundle(folder) {
   return Object.fromEntries(outputs.map(({ path, contents }) => [urlPath(path), contents]));
 }
 
-export function runInBrowser(variants, { folder, grep, timeout, bundles }, onEvent) {
+export function runInBrowser(variants, { folder, timeout, bundles }, onEvent) {
   const [{ engine, isolated, shared }] = variants;
   const workers = `${urlPath(join(folder, "workers"))}/`;
   return runPage({
@@ -97,7 +97,7 @@ export function runInBrowser(variants, { folder, grep, timeout, bundles }, onEve
     args: engine === "chromium" ? ["--js-flags=--expose-gc"] : [],
     input: {
       variants: variants.map((settings) => ({ ...settings, workers })),
-      job: { files: listCases(folder, urlPath), grep, timeout },
+      job: { files: listCases(folder, urlPath), timeout },
     },
     onMessage: onEvent,
     timeout: Math.max(silenceLimit(timeout), 60_000),

@@ -104,7 +104,7 @@ function checkVariant() {
  * Loads `files` ({ name, url }) and runs their cases. It awaits `report({ status, name, failure })`, where status is
  * "started", "passed", "failed" or "inapplicable"; so a case that freezes or kills the thread is known by name.
  */
-export async function runSuite({ files, grep, timeout }, report) {
+export async function runSuite({ files, timeout }, report) {
   checkVariant();
   interrupt = (text) => lateErrors.push(text);
   watchStrayErrors();
@@ -113,7 +113,7 @@ export async function runSuite({ files, grep, timeout }, report) {
     if (failure) await report({ status: "failed", name: `${file.name}: loading`, failure });
     for (const { name: title, body, needs } of declared.splice(0)) {
       const name = `${file.name}: ${title}`;
-      if (!name.toLowerCase().includes(grep.toLowerCase())) continue;
+      if (!name.toLowerCase().includes(settings.grep.toLowerCase())) continue;
       if (!needs(env)) {
         await report({ status: "inapplicable", name });
         continue;

@@ -18,18 +18,27 @@ export const VARIANTS = {
   message: { ...usual, options: { transport: "message" } },
   "web-shared": { ...usual, engines: WITH_WEB_WORKERS, webWorkers: true },
   "web-message": { ...usual, engines: WITH_WEB_WORKERS, webWorkers: true, options: { transport: "message" } },
-  "no-wait-async": { ...usual, engines: ["node", ...BROWSERS], removeWaitAsync: true },
+  // Stretto never uses WebKit's `waitAsync`.
+  "no-wait-async": { ...usual, engines: ["node", "chromium", "firefox"], removeWaitAsync: true },
   "not-isolated": { ...usual, engines: BROWSERS, isolated: false, shared: false },
   "no-shared-buffer": { ...usual, engines: ["webkit"], shared: false },
 };
 
 /**
- * To save time, `npm test` runs only the cases of starting, closing and dying in these variants. In Node, Deno and Bun,
- * every case still runs on each transport and on each kind of worker.
+ * To save time, `npm test` runs only the cases of starting, closing and dying in these variants. Each engine still runs
+ * every case with shared memory and without, and on each kind of worker.
  */
+const BRIEF = {
+  node24: ["message"],
+  deno: ["shared", "web-message"],
+  bun: ["shared", "web-message"],
+  chromium: ["no-wait-async"],
+  firefox: ["message"],
+  webkit: ["message", "no-shared-buffer"],
+};
+
 export function briefGrep({ engine, variant }) {
-  const brief = WITH_WEB_WORKERS.includes(engine) ? ["shared", "web-message"] : engine === "node24" ? ["message"] : [];
-  return brief.includes(variant) ? "failures:" : "";
+  return BRIEF[engine]?.includes(variant) ? "failures:" : "";
 }
 
 /** The settings of the chosen variants, in groups that can share one start of an engine. */
