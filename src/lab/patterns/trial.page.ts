@@ -2,7 +2,10 @@
 import type { TrialOrder } from "./protocol.ts";
 import { runTrial } from "./trial.ts";
 
-const answer = (outcome: unknown): void => parent.postMessage(outcome, location.origin);
+/** It must not return the call's result: WebKit gives the wrong source to a message that is posted by a tail call. */
+function answer(outcome: unknown): void {
+  parent.postMessage(outcome, location.origin);
+}
 
 function startWorker(script: URL): Worker {
   const worker = new Worker(script, { type: "module" });

@@ -44,7 +44,10 @@ async function inFrame(order: TrialOrder, folder: URL, signal: AbortSignal): Pro
       };
       addEventListener("message", onMessage, { signal: ended.signal });
       signal.addEventListener("abort", () => reject(signal.reason), { signal: ended.signal });
-      frame.onload = () => frame.contentWindow?.postMessage({ ...order, way }, location.origin);
+      // WebKit gives the wrong source to a message that is posted by a tail call.
+      frame.onload = () => {
+        frame.contentWindow?.postMessage({ ...order, way }, location.origin);
+      };
       document.body.append(frame);
     });
   } finally {
