@@ -2,6 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { transform } from "esbuild";
 import { build } from "rolldown";
+import { arrange } from "./arrange.js";
 import { INTERNAL_NAMES } from "./internal-names.js";
 import { shortNames } from "./short-names.js";
 
@@ -35,7 +36,13 @@ await build({
     comments: { annotation: true, jsdoc: false },
     minifyInternalExports: false,
     // Functions and classes keep their names, for stack traces. An app's own minifier shortens those.
-    minify: { compress: { target: "es2022" }, mangle: false, codegen: { removeWhitespace: false } },
+    minify: {
+      compress: { target: "es2022", joinVars: false, sequences: false },
+      mangle: false,
+      codegen: { removeWhitespace: false },
+    },
     sourcemap: true,
   },
 });
+
+for (const name of ["common", "index"]) arrange(`${root}dist/${name}.js`);

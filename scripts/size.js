@@ -1,7 +1,9 @@
-// `npm run size`: what an app pays for its imports, against the budgets.
+// `npm run size`: what an app pays for its imports, against the budgets. With `--arrange`, it first spends a
+// few minutes on a better order.txt.
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { findOrder } from "./find-order.js";
 
 /** In bytes, minified and gzipped. The limits are never raised. */
 export const BUDGETS = [
@@ -11,24 +13,34 @@ export const BUDGETS = [
 
 export const titleOf = ({ entry, names }) => `${names.join(" + ")} from "${entry}"`;
 
-/** The gzipped size of a minified browser bundle that uses `names` from `entry`. */
-export async function bundledSize({ entry, names }) {
+/** A minified browser bundle that uses `names` from `entry`. */
+async function bundleApp({ entry, names }, minifyIdentifiers = true) {
   const { outputFiles } = await build({
     stdin: {
       contents: `export { ${names.join(", ")} } from "${entry}";`,
       resolveDir: fileURLToPath(new URL("..", import.meta.url)),
     },
     bundle: true,
-    minify: true,
+    minifyIdentifiers,
+    minifySyntax: true,
+    minifyWhitespace: true,
     format: "esm",
     target: "es2022",
     write: false,
     logLevel: "silent",
   });
-  return gzipSync(outputFiles[0].contents).length;
+  return outputFiles[0].text;
 }
 
+/** The gzipped size of that bundle. */
+export const bundledSize = async (budget) => gzipSync(await bundleApp(budget)).length;
+
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  if (process.argv.includes("--arrange")) {
+    const bundles = ["common", "index"].map((name) => fileURLToPath(new URL(`../dist/${name}.js`, import.meta.url)));
+    findOrder(await bundleApp(BUDGETS[0]), await bundleApp(BUDGETS[0], false), bundles);
+    await import("./bundle.js");
+  }
   for (const budget of BUDGETS) {
     const size = await bundledSize(budget);
     console.log(`${titleOf(budget)}: ${size} bytes minified and gzipped, of at most ${budget.limit}`);
