@@ -57,11 +57,17 @@ export function arrangeLines(code, order) {
   return [...new Set([...[...statements].flatMap(arrangeStatement), ...range(0, lineAt(code.length))])];
 }
 
-/** Rewrites a bundle and its source map. */
-export function arrange(path) {
+/** Rewrites a bundle and its source map. `names` has the short name that each member goes by in it. */
+export function arrange(path, names) {
   const code = readFileSync(path, "utf8");
   const map = JSON.parse(readFileSync(`${path}.map`, "utf8"));
-  const order = arrangeLines(code, readFileSync(ORDER_FILE, "utf8").split(/\s+/));
+  const shorten = (member, name) => (Object.hasOwn(names, name) ? `.${names[name]}` : member);
+  const order = arrangeLines(
+    code,
+    readFileSync(ORDER_FILE, "utf8")
+      .replace(/\.(\w+)/g, shorten)
+      .split(/\s+/),
+  );
   const lines = code.split("\n");
   const mappings = decode(map.mappings);
   writeFileSync(path, order.map((line) => lines[line]).join("\n"));

@@ -3,46 +3,67 @@ import { fileURLToPath } from "node:url";
 import { transform } from "esbuild";
 import { build } from "rolldown";
 import { arrange } from "./arrange.js";
-import { INTERNAL_NAMES } from "./internal-names.js";
-import { shortNames } from "./short-names.js";
+import { HIDDEN_SOURCE, shortNames, withoutIdleFields, withPlainNames } from "./short-names.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-const internalName = new RegExp(`^(${INTERNAL_NAMES.join("|")})$`);
+/** The folder of the bundles that the `browser` condition selects. */
+export const BROWSER_FOLDER = "dist/browser";
 
-const shortenNames = {
+/** The bundles that make up `stretto`. */
+export const mainBundles = (folder) => ["common", "index"].map((name) => `${root}${folder}/${name}.js`);
+
+const dropServerCode = {
+  name: "drop-server-code",
+  transform: (source, path) =>
+    path.endsWith("build.ts") ? { code: source.replace("= true", "= false"), map: null } : null,
+};
+
+const shortenNames = (names) => ({
   name: "shorten-names",
+  transform: (source, path) =>
+    HIDDEN_SOURCE.test(path) ? { code: withoutIdleFields(withPlainNames(source)), map: null } : null,
   renderChunk: (source, { name }) =>
     transform(source, {
       target: "es2022",
       sourcemap: "external",
-      ...(name === "index" && { mangleProps: internalName, mangleCache: shortNames() }),
+      ...(name === "index" && { mangleProps: new RegExp(`^(${Object.keys(names).join("|")})$`), mangleCache: names }),
     }),
-};
-
-await build({
-  cwd: root,
-  input: { index: "src/index.ts", "shared/index": "src/shared/index.ts", "scheduler/index": "src/scheduler/index.ts" },
-  platform: "neutral",
-  transform: { target: "es2022" },
-  optimization: { inlineConst: { mode: "all", pass: 3 } },
-  preserveEntrySignatures: "strict",
-  plugins: [shortenNames],
-  output: {
-    dir: "dist",
-    chunkFileNames: "[name].js",
-    // The entries must have the very same classes, so all that any two of them use is in one file.
-    codeSplitting: { groups: [{ name: "common", minShareCount: 2 }] },
-    comments: { annotation: true, jsdoc: false },
-    minifyInternalExports: false,
-    // Functions and classes keep their names, for stack traces. An app's own minifier shortens those.
-    minify: {
-      compress: { target: "es2022", joinVars: false, sequences: false },
-      mangle: false,
-      codegen: { removeWhitespace: false },
-    },
-    sourcemap: true,
-  },
 });
 
-for (const name of ["common", "index"]) arrange(`${root}dist/${name}.js`);
+export async function bundleRuntime(folder, names = shortNames()) {
+  await build({
+    cwd: root,
+    input: {
+      index: "src/index.ts",
+      "shared/index": "src/shared/index.ts",
+      "scheduler/index": "src/scheduler/index.ts",
+    },
+    platform: "neutral",
+    transform: { target: "es2022" },
+    optimization: { inlineConst: { mode: "all", pass: 3 } },
+    preserveEntrySignatures: "strict",
+    plugins: [folder === BROWSER_FOLDER && dropServerCode, shortenNames(names)],
+    output: {
+      dir: folder,
+      chunkFileNames: "[name].js",
+      // The entries must have the very same classes, so all that any two of them use is in one file.
+      codeSplitting: { groups: [{ name: "common", minShareCount: 2 }] },
+      comments: { annotation: true, jsdoc: false },
+      minifyInternalExports: false,
+      // Functions and classes keep their names, for stack traces. An app's own minifier shortens those.
+      minify: {
+        compress: { target: "es2022", joinVars: false, sequences: false },
+        mangle: false,
+        codegen: { removeWhitespace: false },
+      },
+      sourcemap: true,
+    },
+  });
+  for (const path of mainBundles(folder)) arrange(path, names);
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const names = shortNames();
+  await Promise.all(["dist", BROWSER_FOLDER].map((folder) => bundleRuntime(folder, names)));
+}

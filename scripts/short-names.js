@@ -1,11 +1,46 @@
 // Chooses a short name for each internal property name. Names that no object has together get the same one, so that
 // one letter each is nearly enough, and the bundle compresses far better.
 import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { INTERNAL_NAMES } from "./internal-names.js";
 import { parse, walk } from "./syntax.js";
 
+/** The names that the last search found best, as `name=short`. One that has come to clash is chosen anew. */
+export const NAMES_FILE = new URL("short-names.txt", import.meta.url);
+
+/** The source files whose `#private` names are shortened too. An app never gets hold of their objects. */
+export const HIDDEN_SOURCE = /src[\\/](codec|transport|link|pool)[\\/](?!stream-reader)/;
+
+/** Turns each `#name` into the plain `_name`. Nothing moves, so the source map holds. */
+export function withPlainNames(source) {
+  const characters = source.split("");
+  walk(parse("source.ts", source).program, ({ type, start }) => {
+    if (type === "PrivateIdentifier") characters[start] = "_";
+  });
+  return characters.join("");
+}
+
+/** Blanks the declarations of fields that a constructor sets anyway, and each `= undefined` of a field. Nothing moves. */
+export function withoutIdleFields(source) {
+  const characters = source.split("");
+  const blank = (start, end) => characters.fill(" ", start, end);
+  walk(parse("source.ts", source).program, ({ type, body }) => {
+    if (type !== "ClassBody") return;
+    const statements = body.find(({ kind }) => kind === "constructor")?.value.body.body ?? [];
+    const assigned = statements.map(
+      ({ expression }) => expression?.left && source.slice(expression.left.start, expression.left.end),
+    );
+    for (const { type, key, value, typeAnnotation, start, end } of body) {
+      if (type !== "PropertyDefinition") continue;
+      if (value?.name === "undefined") blank((typeAnnotation ?? key).end, value.end);
+      else if (!value && assigned.includes(`this.${key.name}`)) blank(start, end);
+    }
+  });
+  return characters.join("");
+}
+
 /** By how often minified code has them. */
-const LETTERS = [..."tesirnhoalcfudpgymbwAvkSOxETMBPIRCLNjDUWzFVqKGJHXYZQ"];
+export const LETTERS = [..."tesirnhoalcfudpgymbwAvkSOxETMBPIRCLNjDUWzFVqKGJHXYZQ"];
 const SHORT_NAMES = [...LETTERS, ...LETTERS.flatMap((first) => LETTERS.map((second) => first + second))];
 
 const membersOf = (node) =>
@@ -21,7 +56,7 @@ const membersOf = (node) =>
  * object declares every name that is read from it, with two exceptions. An optional member may be looked for on any
  * object. A spread or a subclass adds to names that are declared elsewhere. Those are kept apart from all others.
  */
-export function namesTogether(sources, names) {
+function namesTogether(sources, names) {
   const groups = [];
   for (const source of sources) {
     walk(parse("source.ts", source).program, (node, ancestors) => {
@@ -37,26 +72,36 @@ export function namesTogether(sources, names) {
   return groups.filter((group) => group.length > 1);
 }
 
-/** The short name for each name. The most used names choose first. */
-export function chooseShortNames(sources, names) {
-  const groups = namesTogether(sources, names);
-  const text = sources.join("\n");
-  const uses = new Map(names.map((name) => [name, text.split(new RegExp(`\\.${name}\\b`)).length]));
-  const chosen = {};
-  for (const name of names.toSorted((a, b) => uses.get(b) - uses.get(a))) {
-    const taken = new Set(groups.flatMap((group) => (group.includes(name) ? group.map((other) => chosen[other]) : [])));
-    chosen[name] = SHORT_NAMES.find((short) => !taken.has(short));
+/** For each name that the bundle of `stretto` shortens, the names that must not get the same short one. */
+export function findClashes() {
+  const folder = fileURLToPath(new URL("../src/", import.meta.url));
+  const paths = readdirSync(folder, { recursive: true }).map((path) => folder + path);
+  const sources = paths
+    .filter((path) => /src.(codec|transport|link|pool).+ts$/.test(path))
+    .sort()
+    .map((path) => {
+      const text = readFileSync(path, "utf8");
+      return HIDDEN_SOURCE.test(path) ? withPlainNames(text) : text;
+    });
+  const privateNames = sources.join("").match(/(?<=\bthis\.)_\w+/g);
+  const clashes = new Map([...INTERNAL_NAMES, ...privateNames].map((name) => [name, new Set()]));
+  for (const group of namesTogether(sources, [...clashes.keys()])) {
+    for (const name of group) for (const other of group) if (other !== name) clashes.get(name).add(other);
   }
-  return chosen;
+  return clashes;
 }
 
-/** The short names for the bundle of `stretto`. */
-export function shortNames() {
-  const folders = ["codec", "transport", "link", "pool"].map((name) => new URL(`../src/${name}/`, import.meta.url));
-  const sources = folders.flatMap((folder) =>
-    readdirSync(folder)
-      .sort()
-      .map((file) => readFileSync(new URL(file, folder), "utf8")),
+/** The short name for each name. */
+export function shortNames(clashes = findClashes()) {
+  const wanted = Object.fromEntries(
+    readFileSync(NAMES_FILE, "utf8")
+      .split(/\s+/)
+      .map((pair) => pair.split("=")),
   );
-  return chooseShortNames(sources, INTERNAL_NAMES);
+  const chosen = {};
+  for (const name of [...clashes.keys()].sort((a, b) => Object.hasOwn(wanted, b) - Object.hasOwn(wanted, a))) {
+    const taken = new Set([...clashes.get(name)].map((other) => chosen[other]));
+    chosen[name] = [wanted[name], ...SHORT_NAMES].find((short) => short && !taken.has(short));
+  }
+  return chosen;
 }

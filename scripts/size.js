@@ -1,9 +1,9 @@
 // `npm run size`: what an app pays for its imports, against the budgets. With `--arrange`, it first spends a
-// few minutes on a better order.txt.
+// few minutes on a better order.txt and short-names.txt.
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
-import { findOrder } from "./find-order.js";
+import { findLayout } from "./find-layout.js";
 
 /** In bytes, minified and gzipped. The limits are never raised. */
 export const BUDGETS = [
@@ -36,11 +36,8 @@ async function bundleApp({ entry, names }, minifyIdentifiers = true) {
 export const bundledSize = async (budget) => gzipSync(await bundleApp(budget)).length;
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  if (process.argv.includes("--arrange")) {
-    const bundles = ["common", "index"].map((name) => fileURLToPath(new URL(`../dist/${name}.js`, import.meta.url)));
-    findOrder(await bundleApp(BUDGETS[0]), await bundleApp(BUDGETS[0], false), bundles);
-    await import("./bundle.js");
-  }
+  if (process.argv.includes("--arrange"))
+    await findLayout((minifyIdentifiers) => bundleApp(BUDGETS[0], minifyIdentifiers));
   for (const budget of BUDGETS) {
     const size = await bundledSize(budget);
     console.log(`${titleOf(budget)}: ${size} bytes minified and gzipped, of at most ${budget.limit}`);

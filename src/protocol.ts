@@ -119,6 +119,13 @@ export const BUFFER_SEEN = 12;
 export const BUFFER_LOST = 13;
 /** Asks only for a `RETURN` with the id 0, which shows that all frames before it have been handled. */
 export const PING = 14;
+/** Head: the reason. The sender's `AbortSignal` with this id for its handle has aborted. */
+export const ABORT = 15;
+/**
+ * A part of a large frame, whose kind is the id here. That frame follows its parts with nothing between, and holds the
+ * last of them. A part with no payload says that the value could not be sent after all, and that no frame follows.
+ */
+export const PART = 16;
 
 /** What follows a `CLOSE`: both threads go on, the sender's thread exits, or the sender ends the receiver's thread. */
 export const BOTH_STAY = 0;
@@ -161,6 +168,8 @@ export const STREAM_REFERENCE = 1;
 export const BUFFER_REFERENCE = 2;
 /** The same, for the buffer of a shared structure. */
 export const STRUCTURE_REFERENCE = 3;
+/** A handle, as a uint. For a signal that has aborted already, 0 and a list with its reason. */
+export const SIGNAL_REFERENCE = 4;
 
 /** The most items to send. A count of 0 ends the generator early, for the reason given. */
 export type Pull = [count: number, reason?: unknown];

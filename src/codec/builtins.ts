@@ -1,9 +1,13 @@
 import { StrettoError } from "../core/errors.ts";
-import { isJavaScriptCore, NodeBuffer } from "../core/platform.ts";
-import { PACKED_NUMBERS } from "./limits.ts";
+import { NodeBuffer } from "../core/platform.ts";
+import { TYPED_ARRAYS } from "../core/typed-arrays.ts";
+import { LONG_ARRAY } from "./limits.ts";
 
 /** Any object, as a bag of fields. */
 export type Fields = Record<string, unknown>;
+
+/** A property of an error. `enumerable` is undefined if it is inherited. */
+export type ErrorProperty = [key: string, value: unknown, enumerable: boolean | undefined];
 
 /** The bases whose instances the codec writes itself. */
 export const PURE_BASE: RegExp = /^(Date|Number|String|Boolean|BigInt|Map|Set|RegExp|Array(Buffer)?)$/;
@@ -26,9 +30,8 @@ export const errorClasses: { name: string; prototype: Error }[] = [
 export const viewNames: string[] = /* @__PURE__ */ (() => [
   "Buffer",
   "DataView",
-  ..."Uint8 Int8 Uint8Clamped Uint16 Int16 Uint32 Int32 BigUint64 BigInt64 Float16 Float32 Float64"
-    .split(" ")
-    .map((element) => `${element}Array`),
+  "Float16Array",
+  ...TYPED_ARRAYS.map(({ name }) => name),
 ])();
 
 /** Makes a view of the class with an index in `viewNames`. The offset and the size are in bytes. */
@@ -57,27 +60,18 @@ export function errorIndex(prototype: object | null): number {
   return index < 0 ? errorIndex(Object.getPrototypeOf(prototype)) : index;
 }
 
-/**
- * The values of an array's own enumerable properties, so that their count reveals extra keys. This costs a fraction of
- * `Object.keys`, which makes a string for each index. WebKit makes those strings either way, and is several times
- * quicker to clone a long list of numbers, empty the clone and see what is left.
- */
-export function valuesOf(array: unknown[]): unknown[] {
-  if (
-    isJavaScriptCore &&
-    array.length >= PACKED_NUMBERS &&
-    array.length < 2 ** 24 &&
-    array.every((n) => typeof n === "number")
-  ) {
-    try {
-      const clone = structuredClone(array);
-      clone.length = 0;
-      if (Object.keys(clone).length === 0) return array;
-    } catch {
-      // An extra key holds something that only the codec can send.
-    }
+/** Whether an array's own enumerable keys are exactly its indices. Indices come first among keys, and in order. */
+export function isDense(array: unknown[]): boolean {
+  const { length } = array;
+  if (length < LONG_ARRAY) {
+    const keys = Object.keys(array);
+    return keys.length === length && (length === 0 || keys[length - 1] === `${length - 1}`);
   }
-  return Object.values(array);
+  // This needs no string for each index. A hidden index or a hole shifts the values that follow it.
+  const values = Object.values(array);
+  let same = 0;
+  while (same < length && Object.is(values[same], array[same]) && same in array) same++;
+  return same === length && values.length === length;
 }
 
 const bases = new WeakMap<object, string>();
@@ -111,22 +105,24 @@ function platformName(prototype: object): string {
 }
 
 /**
- * What a built-in holds, read through the platform's own methods so that a subclass cannot interfere.
- * Undefined for any other base, and for an object that only inherits from a built-in's prototype.
+ * What a built-in holds. It is read through the platform's own methods, so that a subclass cannot interfere. Those
+ * refuse a proxy, such as Vue's, which is then asked itself. Undefined for any other base, and if neither way works.
  */
 export function contentOf(value: object, base: string): unknown {
-  const prototype = (globalThis as unknown as Record<string, { prototype: Map<unknown, unknown> }>)[base]?.prototype;
-  try {
-    if (base === "Map" || base === "Set") {
-      const items: unknown[] = [];
-      prototype.forEach.call(value, (item, key) => (base === "Map" ? items.push(key, item) : items.push(item)));
-      return items;
+  const prototype = (globalThis as unknown as Record<string, { prototype: object }>)[base]?.prototype;
+  for (const methods of [prototype, value] as Map<unknown, unknown>[]) {
+    try {
+      if (base === "Map" || base === "Set") {
+        const items: unknown[] = [];
+        methods.forEach.call(value, (item, key) => (base === "Map" ? items.push(key, item) : items.push(item)));
+        return items;
+      }
+      if (base === "RegExp") return Reflect.get(methods, "source", value) && new RegExp(value as RegExp);
+      if (base === "ArrayBuffer") return Reflect.get(prototype, "byteLength", value);
+      return base !== "Array" && PURE_BASE.test(base) ? methods.valueOf.call(value) : undefined;
+    } catch {
+      // It is a proxy, or only inherits from the built-in's prototype.
     }
-    if (base === "RegExp") return Reflect.get(prototype, "source", value) && new RegExp(value as RegExp);
-    if (base === "ArrayBuffer") return Reflect.get(prototype, "byteLength", value);
-    if (base !== "Array" && PURE_BASE.test(base)) return prototype.valueOf.call(value);
-  } catch {
-    // The platform's methods refuse an impostor.
   }
   return undefined;
 }

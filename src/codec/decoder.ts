@@ -10,10 +10,20 @@ import type { Decoder, DecoderOptions, Reader } from "./types.ts";
 
 /** What `Tag.ABSENT` reads as, until its field is removed. */
 const ABSENT = {};
+/** What `Tag.CUT` reads as: the field's value is in a later part. */
+const LATER = {};
+
+function setField(fields: Fields, key: string, item: unknown): void {
+  if (item === ABSENT) delete fields[key];
+  else fields[key] = item;
+}
 
 /**
  * Makes the decoder for one encoder. It reads plain data itself, and leaves the rest to `read-instance.ts`. Its state
  * is in variables, as the encoder's is.
+ *
+ * A container is made before its contents. So at the end of a part, each one that is still open is returned to its
+ * parent as it is, and leaves behind a step that will fill it from the next part.
  */
 export function createDecoder(options: DecoderOptions): Decoder {
   const shapes: Shape[] = new Array(SLOTS);
@@ -23,29 +33,55 @@ export function createDecoder(options: DecoderOptions): Decoder {
   let bundle = "";
   let used = 0;
   let bundleEnd = 0;
+  let head: unknown;
   /** This message's objects, in the order of their tags. */
   let seen: unknown[] | undefined;
   let attached: unknown[] | undefined;
   let attachmentsTaken = 0;
-  let hasAbsent = false;
+  /** Whether a record may hold `ABSENT` or `LATER`. */
+  let hasGaps = false;
+  /** Once a part has ended: what is left to do, for the innermost container first. */
+  let steps: Array<() => void> | undefined;
 
   function message(source: Memory | undefined, start: number, attachments: unknown[] | undefined, hasList: boolean) {
-    if (!source) {
+    const resumed = steps;
+    steps = undefined;
+    attached ??= attachments;
+    if (source) {
+      ({ bytes, view, chars } = source);
+      at = start;
+      if (resumed) resumed.forEach(afterContents);
+      else {
+        head = value();
+        if (hasList) decoder.list = fill(new Array(uint()), 0);
+      }
+    } else {
+      head = attachments?.[0];
       decoder.list = attachments?.[1] as unknown[] | undefined;
-      return attachments?.[0];
+      decoder.failure = undefined;
     }
-    ({ bytes, view, chars } = source);
-    at = start;
-    attached = attachments;
-    const head = value();
-    if (hasList) decoder.list = fill(new Array(uint()));
-    // Nothing of the message is kept.
+    const result = head;
+    // Nothing of a part is kept, and nothing of a message once it is complete.
     ({ bytes, view, chars } = NO_MEMORY);
     bundle = "";
-    used = bundleEnd = attachmentsTaken = 0;
-    hasAbsent = false;
-    seen = attached = undefined;
-    return head;
+    used = bundleEnd = 0;
+    hasGaps = false;
+    if (!steps) {
+      attachmentsTaken = 0;
+      head = seen = attached = undefined;
+    }
+    return result;
+  }
+
+  function afterContents(step: () => void): void {
+    if (steps) steps.push(step);
+    else step();
+  }
+
+  /** The part has ended. `step` reads on in the next one. */
+  function suspend(step: () => void): void {
+    steps ??= [];
+    steps.push(step);
   }
 
   function uint(): number {
@@ -110,9 +146,7 @@ export function createDecoder(options: DecoderOptions): Decoder {
       case Tag.SHAPED:
         return record(shapes[bytes[at++]]);
       case Tag.ARRAY:
-        return fill(keep(new Array(uint())));
-      case Tag.DICTIONARY:
-        return dictionary();
+        return fill(keep(new Array(uint())), 0);
       default:
         return rare(tag);
     }
@@ -132,14 +166,29 @@ export function createDecoder(options: DecoderOptions): Decoder {
     return objects[index];
   }
 
-  function fill(list: unknown[]): unknown[] {
+  /** `each`, for the commonest container. It makes no closure, which would cost every list a context. */
+  function fill(list: unknown[], i: number): unknown[] {
     const { length } = list;
-    for (let i = 0; i < length; i++) list[i] = value();
+    for (; i < length && bytes[at] !== Tag.CUT; i++) list[i] = value();
+    if (i < length) suspend(fill.bind(null, list, i));
     return list;
   }
 
+  function each(left: number, take: (item: unknown, left: number) => void): void {
+    for (; left > 0 && bytes[at] !== Tag.CUT; left--) take(value(), left);
+    if (left > 0) suspend(each.bind(null, left, take));
+  }
+
+  function pairs(take: (key: never, item: unknown) => void): void {
+    let key: unknown;
+    each(uint(), (item, left) => {
+      if (left & 1) take(key as never, item);
+      else key = item;
+    });
+  }
+
   function items(): unknown[] {
-    return fill(new Array(uint()));
+    return fill(new Array(uint()), 0);
   }
 
   function record({ keys, Plain }: Shape): Fields {
@@ -153,32 +202,38 @@ export function createDecoder(options: DecoderOptions): Decoder {
     if (length > 4) made[keys[4]] = value();
     if (length > 5) made[keys[5]] = value();
     for (let i = 6; i < length; i++) made[keys[i]] = value();
-    if (hasAbsent) for (const key of keys) if (made[key] === ABSENT) delete made[key];
+    if (hasGaps) closeGaps(made, keys);
     return made;
+  }
+
+  function closeGaps(made: Fields, keys: string[]): void {
+    for (const key of keys) {
+      if (made[key] === LATER) each(1, (item) => setField(made, key, item));
+      else setField(made, key, made[key]);
+    }
   }
 
   function dictionary(): Fields {
     // With no prototype it is a hash table from the start, so rare keys make no hidden classes and meet no setter.
     const made = keep(Object.create(null));
-    for (let left = uint(); left > 0; left--) {
-      const key = value() as string;
-      const item = value();
-      if (item !== ABSENT) made[key] = item;
-    }
-    return Object.setPrototypeOf(made, Object.prototype);
+    pairs((key, item) => setField(made, key, item));
+    afterContents(() => Object.setPrototypeOf(made, Object.prototype));
+    return made;
   }
 
   function fields(target: object): object {
-    for (let left = uint(); left > 0; left -= 2) define(target, value() as string, value(), true);
+    pairs((key, item) => define(target, key, item, true));
     return target;
   }
 
   /** Kept apart from `value`, which recurses, and whose frame must be small. */
   function rare(tag: number): unknown {
     switch (tag) {
+      case Tag.DICTIONARY:
+        return dictionary();
       case Tag.COPIED_VIEW: {
         const index = uint();
-        const { buffer, length } = block().slice();
+        const { buffer, length } = new Uint8Array(block());
         return keep(makeView(index, 0, length, buffer));
       }
       case Tag.NUMBERS: {
@@ -193,13 +248,16 @@ export function createDecoder(options: DecoderOptions): Decoder {
       }
       case Tag.SEEN:
         return seen?.[uint()];
-      case Tag.BIGINT: {
-        const digits = value() as string;
-        return digits[0] === "-" ? -BigInt(`0x${digits.slice(1)}`) : BigInt(`0x${digits}`);
-      }
+      case Tag.BIGINT:
+        return BigInt(value() as string);
       case Tag.ABSENT:
-        hasAbsent = true;
+        hasGaps = true;
         return ABSENT;
+      case Tag.CUT:
+        // Every container around this one must meet the tag too.
+        at--;
+        hasGaps = true;
+        return LATER;
       case Tag.ATTACHED_STRING:
         return attachment();
       case Tag.SPARSE:
@@ -229,10 +287,13 @@ export function createDecoder(options: DecoderOptions): Decoder {
     uint,
     value,
     attachment,
+    items,
     classes: indexClasses(options.classes),
     keep,
     keepResult,
-    items,
+    each,
+    pairs,
+    afterContents,
     fields,
     block,
   };

@@ -1,12 +1,20 @@
-import { type Fields, valuesOf } from "./builtins.ts";
+import { type Fields, isDense } from "./builtins.ts";
 import { indexClasses } from "./classes.ts";
-import { BUNDLE_CHARS, FEW_KEYS, LOOP_CHARS, MAX_DEPTH, PACKED_NUMBERS } from "./limits.ts";
-import { ALIGNMENT, createScratch, NO_MEMORY, type Room } from "./memory.ts";
-import { bytesOf, notCloneable, tooDeep, tooLarge } from "./refusals.ts";
-import { Seen } from "./seen.ts";
+import {
+  BUNDLE_CHARS,
+  FEW_KEYS,
+  IDLE_BYTES,
+  LOOP_CHARS,
+  MAX_DEPTH,
+  MAX_PACKED,
+  MIN_PACKED,
+  PART_BYTES,
+} from "./limits.ts";
+import { ALIGNMENT, memoryOf, NO_MEMORY, NO_ROOM, type Room } from "./memory.ts";
+import { bytesOf, explain, notCloneable, stepTo, tooDeep, tooLarge } from "./refusals.ts";
 import { createShapeCache, FRESH } from "./shapes.ts";
 import * as Tag from "./tags.ts";
-import { encodeAscii, isBulk } from "./text.ts";
+import { encodeAscii, isBulk, isWide } from "./text.ts";
 import { marks, takeMark } from "./transfer.ts";
 import type { Encoder, EncoderOptions, Writer } from "./types.ts";
 import { writeInstance, writeView } from "./write-instance.ts";
@@ -22,31 +30,38 @@ const SLACK = 16;
  * field costs several times what a variable does.
  */
 export function createEncoder(options: EncoderOptions): Encoder {
-  const { inline = false } = options;
+  const { inline = false, isTrial = false } = options;
   const classes = indexClasses(options.classes);
   const transferMarks = marks();
-  const scratchFor = createScratch();
   const { getPrototypeOf, keys: keysOf, prototype: objectPrototype } = Object;
+  const asyncIterator = Symbol.asyncIterator as never;
   let findShape = createShapeCache();
   /** The message is in `memory`, from `start` up to `at`. The room for it ends at `limit`. */
   let memory = NO_MEMORY;
   let { bytes, view } = memory;
+  let scratch = NO_MEMORY;
   let start = 0;
   let at = 0;
   let limit = 0;
-  /** Bytes that count towards the most that a message may take, but travel as attachments. */
+  /** Bytes that count towards the most that a message may take, but are in attachments or earlier parts. */
   let beside = 0;
   /** The strings that wait to be written together, and how far from `start` their pointer is. `text.ts` explains. */
   let bundle = "";
   let pointer = 0;
   let depth = 0;
-  /** The message's first object. Many have no other, and need no `Seen`. */
+  /** Above 0 while the reader must get what is being written in one part. */
+  let uncut = 0;
+  /** Grows from its end, while an error passes out through the containers. */
+  let path = "";
+  /** The message's first object. Many have no other, and need no Set. */
   let first: object | undefined;
-  let seen: Seen | undefined;
+  /** Its objects, in the order met. Most messages repeat none, so they are numbered only as far as a repeat requires. */
+  let seen: Set<object> | undefined;
+  let numbering: [indices: Map<object, number>, rest: Iterator<object>] | undefined;
   const moved = new Set<object>();
   const unfinished: object[] = [];
 
-  function message(room: Room, head: unknown, list?: unknown[]): void {
+  function message(room: Room, head: unknown, list?: unknown[], inParts?: boolean): void {
     if (room.memory) {
       memory = room.memory;
       ({ bytes, view } = memory);
@@ -54,19 +69,38 @@ export function createEncoder(options: EncoderOptions): Encoder {
       limit = room.limit;
     }
     try {
+      uncut = inParts && !list ? 0 : 1;
       value(head);
-      if (list) items(list);
+      uncut = inParts ? 0 : 1;
+      if (list) contents(list);
     } catch (error) {
-      // Each engine has its own words for a stack overflow.
-      const isOverflow = error instanceof Error && /^(Maximum call stack|too much recursion)/.test(error.message);
-      throw isOverflow ? tooDeep() : error;
+      throw explain(error, (list ? "arguments" : "value") + path);
     }
+    finish();
+    // Attached text has counted one byte for a character. Looking for wider ones is slow, and seldom decides anything.
+    if (2 * beside + at - start > encoder.maxBytes) {
+      for (const item of encoder.attachments ?? []) if (typeof item === "string" && isWide(item)) charge(item.length);
+    }
+    if (moved.size > 0) encoder.transfers = [...moved];
+  }
+
+  /** Ends a part, or the message. */
+  function finish(): void {
     if (bundle) flush();
     if (at - start + beside > encoder.maxBytes) checkSize(0);
-    if (moved.size > 0) encoder.transfers = [...moved];
     encoder.memory = memory;
     encoder.startAt = start;
     encoder.at = at;
+  }
+
+  /** Hands over what has been written as a part. The next one starts in scratch memory. */
+  function cut(): void {
+    uint(Tag.CUT);
+    finish();
+    options.onPart?.();
+    beside += at - start;
+    start = at = 0;
+    grow(SLACK);
   }
 
   function clear(): void {
@@ -78,14 +112,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
       moved.clear();
     }
     start = at = limit = beside = 0;
-    first = seen = undefined;
+    first = seen = numbering = undefined;
   }
 
   function rollback(): void {
     // The reader needs no notice, since a slot is defined again before its next use.
     findShape = createShapeCache();
     unfinished.length = depth = 0;
-    bundle = "";
+    bundle = path = "";
     clear();
   }
 
@@ -101,7 +135,8 @@ export function createEncoder(options: EncoderOptions): Encoder {
     const written = bytes.subarray(start, at);
     at -= start;
     start = 0;
-    memory = scratchFor(at + size, at);
+    memory = at + size > scratch.bytes.length ? memoryOf(new ArrayBuffer(2 * at + size + 1024)) : scratch;
+    if (memory.bytes.length <= IDLE_BYTES) scratch = memory;
     ({ bytes, view } = memory);
     bytes.set(written);
     limit = bytes.length;
@@ -171,7 +206,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
     else if (item === undefined) bytes[at++] = Tag.UNDEFINED;
     else if (typeof item === "bigint") {
       bytes[at++] = Tag.BIGINT;
-      value(item.toString(16));
+      value(`${item}`);
     } else throw notCloneable(String(item));
   }
 
@@ -188,12 +223,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
 
   // The functions that recurse keep few variables and leave the rest to helpers: a worker's stack can be small.
   function object(item: object): void {
-    if (transferMarks.count > 0) takeMark(item).forEach(move);
+    if (at - start > PART_BYTES && !uncut) cut();
+    if (transferMarks.count > 0) (isTrial ? transferMarks.on.get(item) : takeMark(item))?.forEach(move);
     if (first === undefined) first = item;
     else if (isRepeat(item, first)) return;
     if (++depth > MAX_DEPTH) throw tooDeep();
     const prototype = getPrototypeOf(item);
-    if (prototype === objectPrototype && typeof item === "object") record(item as Fields);
+    if (prototype === objectPrototype && typeof item === "object" && !(item as Fields)[asyncIterator])
+      record(item as Fields);
     else if (prototype === Array.prototype && Array.isArray(item)) array(item);
     else if (ArrayBuffer.isView(item) && !classes.has(prototype)) writeView(encoder, item);
     else {
@@ -206,11 +243,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
 
   /** If the message has met the object before, writes a reference to it and returns true. */
   function isRepeat(item: object, firstObject: object): boolean {
-    seen ??= new Seen(firstObject);
-    if (seen.add(item)) return false;
-    if (unfinished.includes(item)) throw notCloneable("an instance that its encode() returns", "Break the cycle");
+    seen ??= new Set<object>().add(firstObject);
+    if (seen.size < seen.add(item).size) return false;
+    if (unfinished.includes(item)) throw notCloneable("an instance that its encode() returns");
+    numbering ??= [new Map(), seen.values()];
+    const [indices, rest] = numbering;
+    while (!indices.has(item)) indices.set(rest.next().value, indices.size);
     uint(Tag.SEEN);
-    uint(seen.indexOf(item));
+    uint(indices.get(item) as number);
     return true;
   }
 
@@ -220,12 +260,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
     let i = 0;
     if (slot < 0) {
       bytes[at++] = Tag.DICTIONARY;
-      uint(keys.length);
+      uint(keys.length * 2);
     } else {
       bytes[at++] = slot < FRESH ? Tag.SHAPED : Tag.NEW_SHAPE;
       bytes[at++] = slot;
       if (slot >= FRESH) items(keys);
-      if (keys.length <= FEW_KEYS) {
+    }
+    try {
+      if (slot >= 0 && keys.length <= FEW_KEYS) {
         // Engines read `fields[key]` by position inside for-in. It parts from `keys` only at inherited or deleted keys.
         for (const key in fields) {
           if (key !== keys[i]) break;
@@ -233,53 +275,72 @@ export function createEncoder(options: EncoderOptions): Encoder {
           i++;
         }
       }
-    }
-    for (; i < keys.length; i++) {
-      if (slot < 0) value(keys[i]);
-      const item = fields[keys[i]];
-      if (item === undefined && !(keys[i] in fields)) uint(Tag.ABSENT);
-      else value(item);
+      for (; i < keys.length; i++) {
+        if (at - start > PART_BYTES && !uncut) cut();
+        if (slot < 0) value(keys[i]);
+        const item = fields[keys[i]];
+        if (item === undefined && !(keys[i] in fields)) uint(Tag.ABSENT);
+        else value(item);
+      }
+    } catch (error) {
+      path = stepTo(keys[i]) + path;
+      throw error;
     }
   }
 
-  function items(list: unknown[]): void {
+  function contents(list: unknown[], hasKeys?: boolean): void {
     const { length } = list;
+    let i = 0;
     uint(length);
-    for (let i = 0; i < length; i++) value(list[i]);
+    try {
+      for (; i < length; i++) {
+        if (at - start > PART_BYTES && !uncut) cut();
+        value(list[i]);
+      }
+    } catch (error) {
+      path = stepTo(hasKeys ? list[i & ~1] : i) + path;
+      throw error;
+    }
+  }
+
+  function items(list: unknown[], hasKeys?: boolean): void {
+    uncut++;
+    contents(list, hasKeys);
+    uncut--;
   }
 
   function array(list: unknown[]): void {
     const { length } = list;
-    const values = valuesOf(list);
-    let isDense = values.length === length;
-    let isNumeric = length >= PACKED_NUMBERS;
-    for (let i = 0; isDense && i < length; i++) {
-      isDense = i in list;
-      if (isNumeric && typeof values[i] !== "number") isNumeric = false;
+    if (!isDense(list)) {
+      bytes[at++] = Tag.SPARSE;
+      uint(length);
+      contents(Object.entries(list).flat(), true);
+    } else if (length < MIN_PACKED || length > MAX_PACKED || !numbers(list)) {
+      bytes[at++] = Tag.ARRAY;
+      contents(list);
     }
-    bytes[at++] = !isDense ? Tag.SPARSE : isNumeric ? Tag.NUMBERS : Tag.ARRAY;
-    if (!isDense) sparse(list, values);
-    else if (isNumeric) numbers(values as number[]);
-    else items(values);
   }
 
-  function sparse(list: unknown[], values: unknown[]): void {
-    const keys = keysOf(list);
-    uint(list.length);
-    uint(keys.length * 2);
-    keys.forEach((key, i) => {
-      value(key);
-      // Getters have run once already. Only if they changed the keys must they run again.
-      value(keys.length === values.length ? values[i] : Reflect.get(list, key));
-    });
-  }
-
-  function numbers(list: number[]): void {
+  /** Writes a list and returns true if it holds only numbers. */
+  function numbers(list: unknown[]): boolean {
     const { length } = list;
+    for (let i = 0; i < length; i++) if (typeof list[i] !== "number") return false;
+    bytes[at++] = Tag.NUMBERS;
     uint(length);
     if (at + length * 8 > limit) grow(length * 8);
-    for (let i = 0; i < length; i++) view.setFloat64(at + i * 8, list[i], true);
+    for (let i = 0; i < length; i++) view.setFloat64(at + i * 8, list[i] as number, true);
     at += length * 8;
+    return true;
+  }
+
+  function canSend(item: unknown): boolean {
+    try {
+      const { maxBytes } = encoder;
+      createEncoder({ ...options, maxBytes, isTrial: true }).message(NO_ROOM, item);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   function plain(item: object): void {
@@ -290,7 +351,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
 
   function handle(item: object): boolean {
     uint(Tag.HANDLE);
-    const isWritten = options.writeHandle(item);
+    const isWritten = options.writeHandle(item, isTrial);
     if (!isWritten) at--;
     return isWritten;
   }
@@ -328,7 +389,10 @@ export function createEncoder(options: EncoderOptions): Encoder {
     inline,
     classes,
     unfinished,
+    isTrial,
     items,
+    contents,
+    canSend,
     plain,
     block,
     charge,

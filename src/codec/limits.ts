@@ -7,7 +7,7 @@ import { NodeBuffer } from "../core/platform.ts";
 export const MAX_DEPTH = 1000;
 
 /** A buffer or view of this many bytes goes beside the message, where the reader can read a port. */
-export const BULK_BYTES = 48 * 1024;
+export const BULK_BYTES = 96 * 1024;
 
 /** So does a string of this many characters: fewer in browsers, as Firefox decodes text slowly but posts it uncopied. */
 export const BULK_CHARS: number = (NodeBuffer ? 48 : 12) * 1024;
@@ -21,11 +21,18 @@ export const BUNDLE_CHARS = 4096;
 /** A bundle up to this long is copied by a loop, which costs less than a call to the platform's text coders. */
 export const LOOP_CHARS = 24;
 
-/** An array of at least this many numbers is written with no tags. */
-export const PACKED_NUMBERS = 8;
+/** A message is cut into parts of about this many bytes. One takes the reader well under a millisecond. */
+export const PART_BYTES = 16 * 1024;
 
-/** Scratch memory beyond this many bytes is not kept while idle. */
-export const IDLE_BYTES = 64 * 1024;
+/** An array of this many numbers is written with no tags, and so in one part. */
+export const MIN_PACKED = 8;
+export const MAX_PACKED = 128 * 1024;
+
+/** For an array this long, making a string of each index costs several times what the rest of its encoding does. */
+export const LONG_ARRAY = 1024;
+
+/** Scratch memory beyond this many bytes is not kept while idle. It holds any view that is not bulk. */
+export const IDLE_BYTES = 128 * 1024;
 
 /** An object with more keys is likely a hash table, whose keys V8 collects and sorts anew for each for-in. */
 export const FEW_KEYS = 64;

@@ -1,5 +1,3 @@
-import { IDLE_BYTES } from "./limits.ts";
-
 /** The bytes that hold a message, with the views that the codec needs. Making those for each message would be dear. */
 export interface Memory {
   readonly bytes: Uint8Array;
@@ -27,19 +25,3 @@ export const NO_MEMORY: Memory = /* @__PURE__ */ memoryOf(/* @__PURE__ */ new Ar
 
 /** For a message that is to be written in the encoder's own memory. */
 export const NO_ROOM: Room = { memory: undefined, startAt: 0, limit: 0 };
-
-/** Makes the function that gives an encoder memory for `needed` bytes, of which it has `written` some elsewhere. */
-export function createScratch(): (needed: number, written: number) => Memory {
-  let small = NO_MEMORY;
-  /** The garbage collector may take this between messages. */
-  let large: WeakRef<Memory> | undefined;
-  return (needed, written) => {
-    const kept = needed <= IDLE_BYTES ? small : large?.deref();
-    if (kept && kept.bytes.length >= needed) return kept;
-    const roomy = Math.max(needed, 2 * written, 1024);
-    const memory = memoryOf(new ArrayBuffer(needed <= IDLE_BYTES ? Math.min(roomy, IDLE_BYTES) : roomy));
-    if (needed <= IDLE_BYTES) small = memory;
-    else large = new WeakRef(memory);
-    return memory;
-  };
-}

@@ -19,9 +19,10 @@ export function createScale(takesViews: boolean): (head: unknown, list: unknown[
   let hasView = false;
 
   function weigh(value: unknown): number {
-    if (--valuesLeft < 0 || typeof value === "function") return Infinity;
+    if (--valuesLeft < 0 || typeof value === "function" || typeof value === "bigint") return Infinity;
     if (typeof value === "string") return VALUE_BYTES + 2 * value.length;
     if (typeof value !== "object" || !value) return VALUE_BYTES;
+    if (Symbol.asyncIterator in value) return Infinity;
     const prototype = getPrototypeOf(value);
     if (prototype === Object.prototype || (prototype === Array.prototype && (value as unknown[]).length < valuesLeft)) {
       const names = keys(value);

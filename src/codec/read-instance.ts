@@ -1,6 +1,7 @@
 import { StrettoError } from "../core/errors.ts";
-import { define, errorClasses, makeView } from "./builtins.ts";
+import { define, type ErrorProperty, errorClasses, type Fields, makeView } from "./builtins.ts";
 import type { ClassEntry } from "./classes.ts";
+import { readRebuilt } from "./host.ts";
 import * as Tag from "./tags.ts";
 import type { Reader } from "./types.ts";
 
@@ -12,12 +13,12 @@ export function readInstance(reader: Reader, tag: number): unknown {
       return keep(attachment());
     case Tag.MAP: {
       const map = keep(new Map());
-      for (let left = uint(); left > 0; left -= 2) map.set(value(), value());
+      reader.pairs((key, item) => map.set(key, item));
       return map;
     }
     case Tag.SET: {
       const set = keep(new Set());
-      for (let left = uint(); left > 0; left--) set.add(value());
+      reader.each(uint(), (item) => set.add(item));
       return set;
     }
     case Tag.DATE:
@@ -31,11 +32,18 @@ export function readInstance(reader: Reader, tag: number): unknown {
     case Tag.BUFFER:
       return keep(readBuffer(reader));
     case Tag.VIEW:
-      return keepResult(() => makeView(uint(), uint(), uint(), value() as ArrayBuffer));
+      return keepResult(() => makeView(uint(), uint(), uint(), reader.items()[0] as ArrayBuffer));
+    case Tag.REBUILT:
+      return keepResult(() => readRebuilt(reader));
     case Tag.INSTANCE: {
       const entry = readClass(reader, false);
-      const instance = reader.fields(value() as object);
-      return entry ? Object.setPrototypeOf(instance, entry[1]) : instance;
+      const instance = value() as object;
+      // The class comes last, so that its setters and methods have no say in how the instance is filled.
+      reader.afterContents(() => {
+        reader.fields(instance);
+        if (entry) Object.setPrototypeOf(instance, entry[1]);
+      });
+      return instance;
     }
     default:
       return keepResult(() => readCustom(reader));
@@ -54,9 +62,11 @@ function readError({ uint, keep, items }: Reader): Error {
   const { prototype } = errorClasses[uint()];
   const args = items() as string[];
   const error = keep(args.length > 0 ? new DOMException(...args) : Object.setPrototypeOf(new Error(), prototype));
-  const properties = items();
-  while (properties.length > 0) {
-    const [enumerable, key, value] = properties.splice(0, 3) as [boolean | undefined, string, unknown];
+  return addProperties(error, items());
+}
+
+function addProperties(error: Error & Fields, properties: unknown[]): Error {
+  for (const [key, value, enumerable] of properties as ErrorProperty[]) {
     // What the original inherited needs a property only where this one inherits otherwise.
     if (enumerable !== undefined || error[key] !== value) define(error, key, value, enumerable === true);
   }
@@ -75,10 +85,10 @@ function readClass(reader: Reader, isCustom: boolean): ClassEntry | undefined {
 
 function readCustom(reader: Reader): unknown {
   const custom = readClass(reader, true)?.[2];
-  const data = reader.value();
+  const [data, ...properties] = reader.items();
   try {
     // After a failure the data may be incomplete, and the message is lost anyway.
-    if (!reader.failure) return custom?.decode(data);
+    if (!reader.failure) return addProperties(custom?.decode(data) as Error & Fields, properties);
   } catch (error) {
     reader.failure = [error];
   }

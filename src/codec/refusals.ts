@@ -2,7 +2,7 @@ import { StrettoError } from "../core/errors.ts";
 import { MAX_DEPTH } from "./limits.ts";
 
 /** The error for a value that no message can carry. */
-export const notCloneable = (what: string, fix = "Leave it out, or send plain data"): StrettoError =>
+export const notCloneable = (what: string, fix = "Leave it out"): StrettoError =>
   new StrettoError("NOT_CLONEABLE", `Cannot send ${what}. ${fix}.`);
 
 /** The error for a value that nests too deep. */
@@ -15,6 +15,23 @@ export const tooLarge = (maxBytes: number): StrettoError =>
     "TOO_LARGE",
     `The message is over ${maxBytes} bytes. Split it, transfer its buffers or raise maxMessageBytes.`,
   );
+
+/** One step of a path: `.owner`, `[3]`, or `[?]` for the key of a Map that is neither text nor a number. */
+export const stepTo = (key: unknown): string =>
+  typeof key === "string" ? `.${key}` : `[${typeof key === "number" ? key : "?"}]`;
+
+/** Puts what was thrown while a value was written in Stretto's words. `path` says where that was. */
+export function explain(error: unknown, path: string): unknown {
+  const { code, message } = Object(error) as StrettoError;
+  // Each engine has its own words for a stack overflow.
+  if (/^(Maximum call stack|too much recursion)/.test(message)) return tooDeep();
+  return code === "NOT_CLONEABLE"
+    ? new StrettoError(
+        code,
+        message.replace(/\. |$/, (end) => ` at ${path}${end}`),
+      )
+    : error;
+}
 
 /** A view on a buffer, which cannot be made once the buffer is detached. */
 export function bytesOf(source: ArrayBufferLike | ArrayBufferView): Uint8Array {

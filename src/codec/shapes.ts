@@ -7,7 +7,8 @@ export const SLOTS = 256;
 /** Added to a slot when the reader has yet to be told its keys. */
 export const FRESH = SLOTS;
 
-const MAX_HASHES = 1024;
+/** So many lists are remembered. With more, those that recur too seldom to keep a slot would be let in again and again. */
+const MAX_HASHES = SLOTS;
 
 /** The reader's record of a key list. */
 export interface Shape {

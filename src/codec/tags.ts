@@ -12,7 +12,7 @@ export const NULL = 4;
 export const UNDEFINED = 5;
 /** A uint length; the characters are in the bundle. */
 export const STRING = 6;
-/** Its sign and its digits in base 16, as a string. */
+/** Its digits, as a string. */
 export const BIGINT = 7;
 /** A uint: which of this message's objects, counted in the order of their tags. */
 export const SEEN = 8;
@@ -26,7 +26,7 @@ export const INSTANCE = 11;
 export const SHAPED = 12;
 /** A slot and the list of keys to keep there, then a value for each. */
 export const NEW_SHAPE = 13;
-/** A uint count, then a key and a value for each. */
+/** Fields. */
 export const DICTIONARY = 14;
 /** A uint length, and as many values. */
 export const ARRAY = 15;
@@ -44,20 +44,24 @@ export const DATE = 20;
 export const REGEXP = 21;
 /** The primitive. */
 export const BOXED = 22;
-/** Its class's index, a list of arguments to make it with, and a list of three values for each property: whether enumerable, key, value. */
+/** Its class's index, a list of arguments to make it with, and a list of properties, each as `[key, value, enumerable]`. */
 export const ERROR = 23;
 /** A uint that is 0 or else the maximum length plus 1, and a block. */
 export const BUFFER = 24;
-/** Its class's index, a uint offset, a uint length in bytes, and its buffer as a value. */
+/** Its class's index, a uint offset, a uint length in bytes, and a list with its buffer. */
 export const VIEW = 25;
 /** The next attachment. */
 export const ATTACHED = 26;
 /** Whatever `writeHandle` wrote. */
 export const HANDLE = 27;
-/** A class name, and what its `encode` returned. */
+/** A class name, and a list: what its `encode` returned and, for a subclass of an error class, the properties. */
 export const CUSTOM = 28;
 /** Its class's index, and a block. */
 export const COPIED_VIEW = 29;
+/** The end of a part. The value that belongs here starts the next part. */
+export const CUT = 30;
+/** Its class's index in `host.ts`, and a list: the arguments to make it with, or the entries to append. */
+export const REBUILT = 31;
 /** From here to `SMALL_INT`: a string whose length is the tag less this. */
 export const SHORT_STRING = 32;
 /** From here to 255: an integer, the tag less this. */

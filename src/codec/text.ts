@@ -7,9 +7,12 @@ import { BULK_CHARS, BULK_WIDE_CHARS, IDLE_BYTES } from "./limits.ts";
  * each character. UTF-16 rather than UTF-8, because that keeps lone surrogates.
  */
 
-/** Whether a string is faster by the port. Engines answer the pattern at once for text stored a byte to a character. */
+/** Whether a text takes two bytes for a character. It may have to read all of it. */
+export const isWide = (text: string): boolean => /[\u0100-\uffff]/.test(text);
+
+/** Whether a string is faster by the port. */
 export function isBulk(text: string): boolean {
-  return text.length >= BULK_CHARS || (text.length >= BULK_WIDE_CHARS && /[\u0100-\uffff]/.test(text));
+  return text.length >= BULK_CHARS || (text.length >= BULK_WIDE_CHARS && isWide(text));
 }
 
 /** Browsers let neither of the platform's coders touch shared memory, so both use this. */
@@ -26,7 +29,8 @@ function privateBytes(length: number): Uint8Array {
 export function encodeAscii(text: string): Uint8Array | undefined {
   const bytes = privateBytes(text.length);
   encoder ??= new TextEncoder();
-  return encoder.encodeInto(text, bytes).read === text.length ? bytes : undefined;
+  // One look spares most text in other scripts a vain attempt.
+  return text.charCodeAt(1) < 128 && encoder.encodeInto(text, bytes).read === text.length ? bytes : undefined;
 }
 
 /** The text that `encodeAscii` made these bytes from. */

@@ -1,7 +1,17 @@
-import { isSharedBuffer, NodeBuffer } from "../core/platform.ts";
-import { baseName, contentOf, errorClasses, errorIndex, type Fields, PURE_BASE, viewIndex } from "./builtins.ts";
+import { isSharedBuffer, NodeBuffer, threads } from "../core/platform.ts";
+import {
+  baseName,
+  contentOf,
+  type ErrorProperty,
+  errorClasses,
+  errorIndex,
+  type Fields,
+  PURE_BASE,
+  viewIndex,
+} from "./builtins.ts";
+import { writeAttached, writeHost } from "./host.ts";
 import { BULK_BYTES } from "./limits.ts";
-import { bytesOf, notCloneable } from "./refusals.ts";
+import { bytesOf } from "./refusals.ts";
 import * as Tag from "./tags.ts";
 import type { Writer } from "./types.ts";
 
@@ -9,31 +19,28 @@ import type { Writer } from "./types.ts";
 export function writeInstance(writer: Writer, object: object, prototype: object | null): void {
   const { uint, value, unfinished } = writer;
   const base = typeof object === "function" ? "Function" : baseName(prototype);
-  const entry = writer.classes.get(prototype);
+  let listed = prototype;
+  // An error is sent as its nearest listed class, since a catch block asks for that by `instanceof`.
+  while (base === "Error" && listed && !writer.classes.has(listed)) listed = Object.getPrototypeOf(listed);
+  const entry = writer.classes.get(listed);
   if (entry) {
     const [name, , custom] = entry;
     uint(custom ? Tag.CUSTOM : Tag.INSTANCE);
     value(name);
     if (custom) {
       unfinished.push(object);
-      value(custom.encode(object));
+      writer.items([custom.encode(object), ...(listed === prototype ? [] : propertiesOf(writer, object as Fields))]);
       unfinished.pop();
       return;
     }
     const isBuiltin = writeBuiltin(writer, object, base);
     if (!isBuiltin) writer.plain(object);
     const fields = isBuiltin && !/^(Array|TypedArray|String|Error)$/.test(base) ? Object.entries(object) : [];
-    writer.items(fields.flat());
-  } else if (!writeBuiltin(writer, object, base) && !((prototype || base) && writer.handle(object))) {
-    if (/^(Function|Symbol|Promise|Weak(Map|Set|Ref))$/.test(base)) throw notCloneable(`a ${base}`);
-    if (base && !PURE_BASE.test(base)) writeAttached(writer, object);
+    writer.items(fields.flat(), true);
+  } else if (!writeBuiltin(writer, object, base) && (writer.moved.has(object) || !writer.handle(object))) {
+    if (base && !PURE_BASE.test(base)) writeHost(writer, object, prototype as object, base);
     else writer.plain(object);
   }
-}
-
-function writeAttached({ uint, attach }: Writer, object: object): void {
-  uint(Tag.ATTACHED);
-  attach(object);
 }
 
 /** Writes an object and returns true if it is one of the language's own kinds of data. */
@@ -41,7 +48,7 @@ function writeBuiltin(writer: Writer, object: object, base: string): boolean {
   const { uint, value } = writer;
   if (Array.isArray(object)) writer.plain(object);
   else if (ArrayBuffer.isView(object)) writeView(writer, object);
-  else if (base === "Error") writeError(writer, object as Error & Fields);
+  else if (base === "Error") writeError(writer, object as Fields);
   else {
     const content = contentOf(object, base);
     if (content === undefined) return false;
@@ -52,7 +59,7 @@ function writeBuiltin(writer: Writer, object: object, base: string): boolean {
       value((content as RegExp).flags);
     } else if (base === "Map" || base === "Set") {
       uint(base === "Map" ? Tag.MAP : Tag.SET);
-      writer.items(content as unknown[]);
+      writer.contents(content as unknown[], base === "Map");
     } else {
       uint(base === "Date" ? Tag.DATE : Tag.BOXED);
       value(content);
@@ -61,25 +68,48 @@ function writeBuiltin(writer: Writer, object: object, base: string): boolean {
   return true;
 }
 
-function writeError({ uint, items }: Writer, error: Error & Fields): void {
+function writeError(writer: Writer, error: Fields): void {
   const index = errorIndex(Object.getPrototypeOf(error));
-  const keys = [...new Set(["stack", "name", "message", ...Object.getOwnPropertyNames(error)])];
-  const values = keys.map((key) => error[key]);
-  uint(Tag.ERROR);
-  uint(index);
+  writer.uint(Tag.ERROR);
+  writer.uint(index);
   // A DOMException takes its name and message only from its constructor.
-  items(errorClasses[index] === DOMException ? [values[2], values[1]] : []);
-  items(keys.flatMap((key, i) => [Object.getOwnPropertyDescriptor(error, key)?.enumerable, key, values[i]]));
+  writer.items(errorClasses[index] === DOMException ? [error.message, error.name] : []);
+  writer.items(propertiesOf(writer, error));
+}
+
+/** An error's properties, less those that cannot be sent. So any error can be sent, and a trial need not look into one. */
+function propertiesOf(writer: Writer, error: Fields): ErrorProperty[] {
+  const properties: ErrorProperty[] = [];
+  for (const key of writer.isTrial ? [] : new Set(["stack", "name", "message", ...Object.getOwnPropertyNames(error)])) {
+    try {
+      const value = error[key];
+      const isSendable = typeof value === "string" || writer.canSend(value);
+      if (isSendable) properties.push([key, value, Object.getOwnPropertyDescriptor(error, key)?.enumerable]);
+    } catch {
+      // Its getter throws.
+    }
+  }
+  return properties;
 }
 
 function writeBuffer(writer: Writer, buffer: ArrayBuffer): void {
   const bytes = bytesOf(buffer);
   if (!writer.inline && writer.moved.has(buffer)) writeAttached(writer, buffer);
-  else if (bytes.length < BULK_BYTES || writer.inline || buffer.resizable) {
+  else if (buffer.resizable && canAttach(writer)) attachResizable(writer, buffer, buffer);
+  else if (bytes.length < BULK_BYTES || writer.inline) {
     writer.uint(Tag.BUFFER);
     writer.uint(buffer.resizable ? buffer.maxByteLength + 1 : 0);
     writer.block(bytes);
   } else writeAttached(writer, copyToMove(writer, bytes));
+}
+
+/** A browser's thread cannot read its port while it is blocked. */
+const canAttach = ({ inline }: Writer): boolean => !inline || !!threads;
+
+/** Only the platform can tell whether a view follows its buffer's length. It gets the buffer too, so that both stay one. */
+function attachResizable(writer: Writer, object: object, buffer: ArrayBuffer): void {
+  if (buffer.resizable && !writer.moved.has(buffer)) writer.charge(buffer.byteLength);
+  writeAttached(writer, object);
 }
 
 /** A large buffer is copied once, and the copy is transferred. */
@@ -96,6 +126,10 @@ export function writeView(writer: Writer, view: ArrayBufferView): void {
   const bytes = bytesOf(view);
   const { length, buffer } = bytes;
   const index = viewIndex(view);
+  if (index > 0 && canAttach(writer) && ((buffer as ArrayBuffer).resizable || (buffer as SharedArrayBuffer).growable)) {
+    attachResizable(writer, view, buffer as ArrayBuffer);
+    return;
+  }
   // Node's small Buffers are slices of a pool, which must stay here.
   if (index === 0 && buffer.byteLength === NodeBuffer?.poolSize && length < buffer.byteLength) moved.delete(buffer);
   const keepsPlace = moved.has(buffer) || isSharedBuffer(buffer);
@@ -106,6 +140,6 @@ export function writeView(writer: Writer, view: ArrayBufferView): void {
   else {
     uint(keepsPlace ? view.byteOffset : 0);
     uint(length);
-    writer.value(keepsPlace ? buffer : copyToMove(writer, bytes));
+    writer.items([keepsPlace ? buffer : copyToMove(writer, bytes)]);
   }
 }

@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "./build.ts";
 import { builtin } from "./platform.ts";
 
 /** The stores of every `AsyncLocalStorage`, as they were at some moment. */
@@ -25,7 +26,9 @@ function withoutStores(context: Context | undefined): Context | undefined {
 }
 
 /** The context of no request. */
-export const rootContext: Context | undefined = /* @__PURE__ */ withoutStores(/* @__PURE__ */ captureContext());
+export const rootContext: Context | undefined = FOR_SERVERS
+  ? /* @__PURE__ */ withoutStores(/* @__PURE__ */ captureContext())
+  : undefined;
 
 /** Calls a function in a copy of a context, so that a store which it sets with `enterWith` reaches no later function. */
 export function runInCopy<This, Args extends unknown[], Result>(
@@ -34,6 +37,6 @@ export function runInCopy<This, Args extends unknown[], Result>(
   receiver: This,
   ...args: Args
 ): Result {
-  const copy = context?.runInAsyncScope(captureContext);
+  const copy = FOR_SERVERS && context?.runInAsyncScope(captureContext);
   return copy ? copy.runInAsyncScope(fn, receiver, ...args) : fn.apply(receiver, args);
 }

@@ -3,6 +3,8 @@
  * load.
  */
 
+import { FOR_SERVERS } from "./build.ts";
+
 type Threads = typeof import("node:worker_threads");
 
 /** A Node built-in module, or undefined in a browser. Not an import, so that bundlers leave it alone. */
@@ -18,8 +20,8 @@ export const NodeBuffer: typeof Buffer | undefined = /* @__PURE__ */ (() => glob
 
 const hasGlobal = (name: string): boolean => name in globalThis;
 
-export const isDeno: boolean = /* @__PURE__ */ hasGlobal("Deno");
-export const isBun: boolean = /* @__PURE__ */ hasGlobal("Bun");
+export const isDeno: boolean = FOR_SERVERS && /* @__PURE__ */ hasGlobal("Deno");
+export const isBun: boolean = FOR_SERVERS && /* @__PURE__ */ hasGlobal("Bun");
 export const inFirefoxPage: boolean = /* @__PURE__ */ hasGlobal("mozInnerScreenX");
 
 /** Safari's and Bun's engine, known by the `line` of its errors. */
@@ -62,9 +64,8 @@ export function now(): number {
 
 /** How many threads can run at once. */
 export function coreCount(): number {
-  return (
-    builtin<typeof import("node:os")>("os")?.availableParallelism?.() ?? globalThis.navigator?.hardwareConcurrency ?? 2
-  );
+  const os = FOR_SERVERS ? builtin<typeof import("node:os")>("os") : undefined;
+  return os?.availableParallelism?.() ?? globalThis.navigator?.hardwareConcurrency ?? 2;
 }
 
 /**

@@ -33,13 +33,12 @@ export interface BlockingParts {
 /** The calls for which this thread blocks, one at a time. */
 export class BlockingCalls {
   readonly #parts: BlockingParts;
-  readonly #decoder: Decoder;
+  #decoder: Decoder | undefined;
   #blocker: Blocker | undefined;
   #id = 0;
 
   constructor(parts: BlockingParts) {
     this.#parts = parts;
-    this.#decoder = parts.references.createDecoder(parts.options.classes);
   }
 
   /** Calls a method, and blocks until it returns or throws. */
@@ -90,10 +89,11 @@ export class BlockingCalls {
 
   /** Returns the reply's result, or throws its error. */
   #read({ mailbox, attachments }: Blocker, terms: JobTerms | undefined): unknown {
-    const { references } = this.#parts;
+    const { references, options } = this.#parts;
+    this.#decoder ??= references.createDecoder(options.classes);
     const { kind } = mailbox;
     const value = this.#decoder.message(mailbox.memory, mailbox.startAt, attachments, false);
-    if (references.streams.length > 0) references.handOverStreams(terms?.signal);
+    references.handOver(terms?.signal);
     if (this.#decoder.failure) throw this.#decoder.takeFailure();
     if (kind === RETURN) return value;
     throw kind === UNSENDABLE ? (value ?? overflowError()) : value;
@@ -109,7 +109,7 @@ export class BlockingCalls {
       goneError ??
       new StrettoError(
         "TIMEOUT",
-        `The blocking call "${name}" got no answer. The other end may be dead; if it is slow, raise syncTimeout.`,
+        `The blocking call "${name}" got no answer. The other end may be dead. If it is slow, raise syncTimeout.`,
       )
     );
   }

@@ -1,4 +1,5 @@
 import { type Context, captureContext, rootContext } from "../core/context.ts";
+import type { Wire } from "./wire.ts";
 
 /** The contexts in which one function has been sent. */
 export interface Senders {
@@ -17,14 +18,15 @@ export class CallbackContexts {
   /** By id, the functions that each unanswered call has carried. */
   readonly carried: Map<number, Senders[]> = new Map();
 
-  /** Notes a sending, as part of a call if `id` is above 0. Returns the record for the function, if there are contexts. */
-  sent(earlier: Senders | undefined, id: number): Senders | undefined {
+  /** Notes a sending in the frame being written. Returns the record for the function, if there are contexts. */
+  sent(earlier: Senders | undefined, { callId: id, undo }: Wire): Senders | undefined {
     const context = captureContext();
     if (!context) return undefined;
     const senders = earlier ?? { only: context, calls: new Map() };
     if (earlier) earlier.only = undefined;
     if (id > 0) {
       senders.calls.set(id, context);
+      undo.push(() => this.ended(id));
       const list = this.carried.get(id);
       if (list) list.push(senders);
       else this.carried.set(id, [senders]);

@@ -2,7 +2,7 @@ import { StrettoError } from "../core/errors.ts";
 import type { Target } from "../protocol.ts";
 
 export const NO_SHARED_MEMORY =
-  'The link has no shared memory. Check capabilities() on both threads, and use transport: "auto".';
+  "The link has no shared memory. Check its transport, and capabilities() on both threads.";
 
 /** The error for a call whose callee is blocked on this thread. */
 export function deadlockError(): StrettoError {

@@ -12,6 +12,8 @@ export class IncomingJob extends ActiveJob {
   declare readonly kind: number;
   declare readonly target: Target;
   declare firm: boolean;
+  /** The streams and signals that came with it. A signal is kept, as one that `AbortSignal.any` made of it does not keep it. */
+  declare arrivals: unknown;
   declare readonly cancellations: Cancellations;
 
   constructor(cancellations: Cancellations, kind: number, id: number, target: Target) {

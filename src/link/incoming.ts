@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
 import { running } from "../core/job.ts";
@@ -31,7 +32,7 @@ export interface IncomingParts {
 /** The calls that the peer has made. */
 export class Incoming {
   /** The jobs whose handlers have returned a promise that has not settled, and that nobody has cancelled. */
-  readonly running: Map<number | IncomingJob, IncomingJob> = new Map();
+  readonly jobs: Map<number | IncomingJob, IncomingJob> = new Map();
   readonly #parts: IncomingParts;
   readonly #api: object;
   readonly #scheduler: JobRunner | undefined;
@@ -69,8 +70,11 @@ export class Incoming {
     if (job.kind === CALL) this.#start(job, args);
     else if (job.kind !== CALLBACK) this.#pooled.add(job, args);
     else {
-      const context = this.#parts.handles.contextOf(-(job.target as number), args.pop() as number);
-      runInCopy(context, this.#start, this, job, args);
+      const callId = args.pop() as number;
+      const { handles } = this.#parts;
+      if (!FOR_SERVERS) this.#start(job, args);
+      else
+        runInCopy(handles.contexts?.find(handles.lent.get(-job.target)?.senders, callId), this.#start, this, job, args);
     }
   }
 
@@ -99,8 +103,8 @@ export class Incoming {
   /** The caller has given up on a call. The answer still follows when the handler ends, to free the id. */
   cancel(id: number, reason: unknown): void {
     this.#parts.cancellations.delivered(id);
-    (this.running.get(id) ?? this.#pooled.find(id))?.abort(reason);
-    this.running.delete(id);
+    (this.jobs.get(id) ?? this.#pooled.find(id))?.abort(reason);
+    this.jobs.delete(id);
   }
 
   /** Aborts every job, and tells a blocked caller why. */
@@ -109,8 +113,8 @@ export class Incoming {
     this.#parts.cancellations.close();
     this.#pooled.close();
     if (blockedOn) this.#parts.replyWire().answer(THROW, blockedOn, error);
-    for (const job of this.running.values()) job.abort(error);
-    this.running.clear();
+    for (const job of this.jobs.values()) job.abort(error);
+    this.jobs.clear();
   }
 
   #start(job: IncomingJob, args: unknown[]): void {
@@ -173,11 +177,11 @@ export class Incoming {
   #await(job: IncomingJob, promise: unknown): void {
     const key = job.id || job;
     const settle = (kind: number, value: unknown): void => {
-      this.running.delete(key);
+      this.jobs.delete(key);
       this.#end(job, kind, value);
       if (!this.#parts.channel.isAwake) this.#parts.channel.rest();
     };
-    this.running.set(key, job);
+    this.jobs.set(key, job);
     const settled = Promise.resolve(promise).then(
       (value) => settle(RETURN, value),
       (error) => settle(THROW, error),

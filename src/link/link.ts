@@ -5,6 +5,7 @@ import { badOption, check, checkOptions, ofType } from "../core/options.ts";
 import { inWebWorker, threads } from "../core/platform.ts";
 import { perThread } from "../core/thread.ts";
 import type { AnyEndpoint, Endpoint } from "../transport/endpoint.ts";
+import { linkClosed } from "../transport/liveness.ts";
 import { type LinkOptions, linkRules } from "./options.ts";
 import { Session } from "./session.ts";
 import { createLastingStubs, createStubs } from "./stubs.ts";
@@ -31,13 +32,10 @@ export function seal(members: { close(): Promise<void> }): object {
 
 /** The public face of a session. */
 export function present<Api>(session: Session): Link<Api> {
-  const { outgoing, incoming, handles, channel } = session;
+  const { outgoing, incoming, handles, channel, blockingCalls, shutdown } = session;
   const setReferenced = (referenced: boolean): void => {
     session.referenced = referenced;
     channel.rest();
-  };
-  const close = async (): Promise<void> => {
-    await session.close();
   };
   const link: LinkMembers<Api> = {
     call: createLastingStubs(outgoing.call.bind(outgoing)),
@@ -46,10 +44,10 @@ export function present<Api>(session: Session): Link<Api> {
       return createStubs((name, args) => outgoing.call(name, args, options));
     },
     notify: createLastingStubs((name, args) => outgoing.notify(name, args)),
-    sync: createLastingStubs((name, args) => session.blocking.call(name, args, undefined)),
+    sync: createLastingStubs((name, args) => blockingCalls.call(name, args, undefined)),
     syncWith(options) {
       checkJobOptions(options);
-      return createStubs((name, args) => session.blocking.call(name, args, options));
+      return createStubs((name, args) => blockingCalls.call(name, args, options));
     },
     get ready() {
       return session.awaitReady();
@@ -58,19 +56,21 @@ export function present<Api>(session: Session): Link<Api> {
       return channel.transport;
     },
     get closed() {
-      return session.closed;
+      return shutdown.closed;
     },
     ref: () => setReferenced(true),
     unref: () => setReferenced(false),
     stats: () => ({
-      pending: outgoing.pending,
-      running: incoming.running.size,
+      pending: outgoing.unsettled,
+      running: incoming.jobs.size,
       handles: handles.count,
       buffers: session.buffers.count,
       queuedBytes: channel.outbox.queuedBytes(),
       missedDeadlines: outgoing.missedDeadlines,
     }),
-    close,
+    async close() {
+      await shutdown.close(linkClosed());
+    },
   };
   channel.rest();
   return seal(link) as Link<Api>;
@@ -89,7 +89,7 @@ export function connect<Api = UnknownApi>(endpoint: Endpoint, options: LinkOptio
   const { postMessage, terminate, start } = Object(endpoint) as AnyEndpoint;
   if (!postMessage || !(terminate || start)) throw badOption("connect() takes a Worker or a MessagePort.");
   const session = open(endpoint as AnyEndpoint, options);
-  session.expectPeer();
+  session.startup.expectPeer();
   return present(session);
 }
 

@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { StrettoError } from "../core/errors.ts";
 import { running } from "../core/job.ts";
 import { expiryError, type JobOptions, type JobTerms, resolveJob, watchTerms } from "../core/job-options.ts";
@@ -48,7 +49,7 @@ const ignore = (): void => {};
 /** The calls that this end has made. */
 export class Outgoing {
   /** Calls that have not settled. */
-  pending = 0;
+  unsettled = 0;
   missedDeadlines = 0;
   readonly #status: Status;
   readonly #channel: Channel;
@@ -88,10 +89,10 @@ export class Outgoing {
   }
 
   /** Gives a call its id. The call is then sent, or else `answered` with the error. */
-  register(call: Pending): number {
+  addCall(call: Pending): number {
     const id = this.#free.pop() ?? this.#slots.length;
     this.#slots[id] = call;
-    this.pending++;
+    this.unsettled++;
     return id;
   }
 
@@ -100,7 +101,7 @@ export class Outgoing {
     if (options || this.#running.job || this.#status.blockingJob) return this.#callInFull(CALL, target, args, options);
     return new Promise((resolve, reject) => {
       const call = { resolve, reject, terms: undefined, onItem: undefined, stop: undefined, optional: undefined };
-      const id = this.register(call);
+      const id = this.addCall(call);
       try {
         this.send(CALL, id, target, args, undefined);
       } catch (error) {
@@ -117,7 +118,7 @@ export class Outgoing {
     onItem?: (item: unknown) => void,
   ): Promise<unknown> {
     const job = this.#running.job as IncomingJob | undefined;
-    args.push(job?.cancellations === this.#cancellations ? job.id : 0);
+    args.push(FOR_SERVERS && job?.cancellations === this.#cancellations ? job.id : 0);
     return this.#callInFull(CALLBACK, -handle, args, options, onItem);
   }
 
@@ -134,7 +135,7 @@ export class Outgoing {
       this.#pinging = true;
       this.#wire.post(PING, 0);
     }
-    return this.#pinging || this.pending > 0;
+    return this.#pinging || this.unsettled > 0;
   }
 
   /** Takes a frame about one of this end's calls. Any kind but `RETURN` and `ITEM` rejects it. */
@@ -216,7 +217,7 @@ export class Outgoing {
   #settle(id: number, call: Pending): void {
     if (call.terms) this.countIfLate(call.terms);
     this.#slots[id] = undefined;
-    this.pending--;
+    this.unsettled--;
     call.stop?.();
   }
 
@@ -236,7 +237,7 @@ export class Outgoing {
       if (isBehindBlocker && blocker === job) throw deadlockError();
 
       call = { resolve, reject, terms, onItem, stop: undefined, optional: undefined };
-      const id = this.register(call);
+      const id = this.addCall(call);
       try {
         this.send(kind, id, target, args, terms);
       } catch (error) {

@@ -1,5 +1,6 @@
 import { OPEN_IN_CROWD, POOLED_CALL } from "../protocol.ts";
 import type { Channel } from "../transport/channel.ts";
+import { threadPump } from "../transport/pump.ts";
 import type { IncomingJob } from "./incoming-job.ts";
 
 /** A worker's half of a pool: it runs the pool's calls one at a time, also those that await, and claims each first. */
@@ -43,7 +44,7 @@ export class PooledCalls {
 
   /** A call has been answered. */
   ended(): void {
-    if (--this.#running === 0 && this.#waiting.size > 0) this.#channel.defer(this.#startNext);
+    if (--this.#running === 0 && this.#waiting.size > 0) threadPump().defer(this.#startNext);
   }
 
   close(): void {

@@ -1,23 +1,36 @@
 import { type Classes, createDecoder, type Decoder } from "../codec/index.ts";
 import { isSharedBuffer } from "../core/platform.ts";
-import { BUFFER_REFERENCE, FUNCTION_REFERENCE, STREAM_REFERENCE, STRUCTURE_REFERENCE } from "../protocol.ts";
+import {
+  BUFFER_REFERENCE,
+  FUNCTION_REFERENCE,
+  SIGNAL_REFERENCE,
+  STREAM_REFERENCE,
+  STRUCTURE_REFERENCE,
+} from "../protocol.ts";
 import { reviveStructure, structureBuffer } from "../shared/registry.ts";
 import type { Buffers } from "./buffers.ts";
-import type { Handles } from "./handles.ts";
+import { type Handles, isSignal } from "./handles.ts";
+import type { Callable } from "./methods.ts";
 import type { Outgoing } from "./outgoing.ts";
 import { StreamReader } from "./stream-reader.ts";
-import { isGenerator } from "./stream-source.ts";
+import { isStream } from "./stream-source.ts";
 import type { Wire } from "./wire.ts";
 
 /** Whether `References.write` would write a value. */
 export function crossesByReference(value: object): boolean {
-  return typeof value === "function" || isGenerator(value) || isSharedBuffer(value) || !!structureBuffer(value);
+  return handleKind(value) >= 0 || isSharedBuffer(value) || !!structureBuffer(value);
+}
+
+/** The kind of reference for a value that is lent by a handle, or -1. */
+function handleKind(value: object): number {
+  if (typeof value === "function") return FUNCTION_REFERENCE;
+  return isStream(value) ? STREAM_REFERENCE : isSignal(value) ? SIGNAL_REFERENCE : -1;
 }
 
 /** Writes and reads the values that cross a link by reference, each through the table that keeps it. */
 export class References {
-  /** The streams in the frame being read. */
-  readonly streams: StreamReader[] = [];
+  /** The streams and signals in the frame being read. */
+  readonly arrivals: Array<StreamReader | AbortSignal> = [];
   readonly #handles: Handles;
   readonly #buffers: Buffers;
   readonly #outgoing: Outgoing;
@@ -31,9 +44,12 @@ export class References {
   /** Writes a value that crosses by reference. Returns false for any other. */
   write(value: object, wire: Wire): boolean {
     const { encoder } = wire;
-    if (typeof value === "function" || isGenerator(value)) {
-      encoder.uint(typeof value === "function" ? FUNCTION_REFERENCE : STREAM_REFERENCE);
-      encoder.uint(this.#handles.lend(value, wire));
+    const kind = handleKind(value);
+    if (kind >= 0) {
+      const hasAborted = isSignal(value) && value.aborted;
+      encoder.uint(kind);
+      encoder.uint(hasAborted ? 0 : this.#handles.lend(value, wire));
+      if (hasAborted) encoder.items([value.reason]);
       return true;
     }
     const buffer = isSharedBuffer(value) ? value : structureBuffer(value);
@@ -49,9 +65,10 @@ export class References {
     return decoder;
   }
 
-  /** Lets a signal end the streams of the frame that was just read. */
-  handOverStreams(signal: AbortSignal | undefined): void {
-    for (const stream of this.streams.splice(0)) if (signal) stream.follow(signal);
+  /** Lets a signal end the streams of the frame that was just read, and gives away its arrivals. */
+  handOver(signal: AbortSignal | undefined): unknown[] {
+    if (signal) for (const arrival of this.arrivals) (arrival as Partial<StreamReader>).follow?.(signal);
+    return this.arrivals.splice(0);
   }
 
   #read(decoder: Decoder): unknown {
@@ -59,10 +76,13 @@ export class References {
     if (kind === BUFFER_REFERENCE) return this.#buffers.read(decoder);
     if (kind === STRUCTURE_REFERENCE) return reviveStructure(this.#buffers.read(decoder));
     const handle = decoder.uint();
-    const callback = this.#handles.borrow(handle);
-    if (kind === FUNCTION_REFERENCE) return callback;
-    const stream = new StreamReader(this.#outgoing, this.#handles.flowing, handle, callback);
-    this.streams.push(stream);
-    return stream;
+    if (handle === 0) return AbortSignal.abort(decoder.items()[0]);
+    const standIn = this.#handles.borrow(handle, kind === SIGNAL_REFERENCE);
+    if (kind === FUNCTION_REFERENCE) return standIn;
+    const arrival = isSignal(standIn)
+      ? standIn
+      : new StreamReader(this.#outgoing, this.#handles.flowing, handle, standIn as Callable);
+    this.arrivals.push(arrival);
+    return arrival;
   }
 }

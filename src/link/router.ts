@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { StrettoError } from "../core/errors.ts";
 import * as Frame from "../protocol.ts";
 import type { OpenFrame } from "../transport/inbox.ts";
@@ -34,12 +35,13 @@ export function createRouter(
   shutdown: Shutdown,
 ): (frame: OpenFrame) => boolean {
   const decoder = references.createDecoder(options.classes);
-  const { streams } = references;
+  const { arrivals } = references;
   const { contexts } = handles;
 
   function takeNotice(kind: number, id: number, head: unknown): void {
     if (kind === Frame.CANCEL) incoming.cancel(id, head);
     else if (kind === Frame.RELEASE) handles.released(...(head as [number, number]));
+    else if (kind === Frame.ABORT) handles.aborted(id, head);
     else if (kind === Frame.REVOKE) handles.releaseOne(head as number);
     else if (kind === Frame.BUFFER_SEEN) buffers.seen(head as number);
     else if (kind === Frame.BUFFER_LOST) buffers.lost(...(head as [number, number, number]));
@@ -49,40 +51,44 @@ export function createRouter(
   return (frame) => {
     const { id } = frame;
     let { kind } = frame;
+    const isPart = kind === Frame.PART;
+    // Once the link is ending, nothing is decoded, and a value that was begun is dropped.
+    const memory = status.endError ? undefined : frame.memory;
     let head: unknown;
     try {
-      head = decoder.message(frame.memory, frame.startAt, frame.attachments, kind <= Frame.LAST_CALL);
+      head = decoder.message(memory, frame.startAt, frame.attachments, (isPart ? id : kind) <= Frame.LAST_CALL);
     } catch (error) {
       shutdown.finish(workerFailed("sent a bad message", error));
       return false;
     } finally {
       frame.done();
     }
+    if (kind === Frame.CLOSE) shutdown.peerClosed(head instanceof StrettoError ? head : linkClosed(), id);
+    if (status.endError) return false;
+    if (isPart) return true;
 
     if (kind <= Frame.LAST_CALL) {
       const args = decoder.list as unknown[];
       decoder.list = undefined;
       const job = incoming.accept(kind, id, head as Frame.Target | Frame.JobHead);
-      if (streams.length > 0) references.handOverStreams(job.signal);
+      if (arrivals.length > 0) job.arrivals = references.handOver(job.signal);
       // If a class could not be made, that fails the call that the value belongs to, and no other.
       if (decoder.failure) incoming.answer(job, Frame.THROW, decoder.takeFailure());
-      else if (!status.endError) incoming.run(job, args);
+      else incoming.run(job, args);
       return true;
     }
 
-    if (streams.length > 0) references.handOverStreams(outgoing.signalOf(id));
+    if (arrivals.length > 0) references.handOver(outgoing.signalOf(id));
     if (decoder.failure) {
       head = decoder.takeFailure();
       if (kind === Frame.ITEM) outgoing.abandon(id, head);
       else if (kind === Frame.RETURN) kind = Frame.UNSENDABLE;
     }
-    if (kind === Frame.CLOSE) shutdown.peerClosed(head instanceof StrettoError ? head : linkClosed(), id);
-    else if (status.endError) return false;
-    else if (kind > Frame.LAST_ANSWER) takeNotice(kind, id, head);
+    if (kind > Frame.LAST_ANSWER) takeNotice(kind, id, head);
     else {
-      if (contexts.carried.size > 0 && kind !== Frame.ITEM) contexts.ended(id);
+      if (FOR_SERVERS && contexts?.carried.size && kind !== Frame.ITEM) contexts.ended(id);
       outgoing.answered(kind, id, kind === Frame.UNSENDABLE ? (head ?? overflowError()) : head);
-      return outgoing.pending > 0;
+      return outgoing.unsettled > 0;
     }
     return true;
   };

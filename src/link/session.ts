@@ -1,12 +1,11 @@
 import { indexClasses } from "../codec/classes.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import { type StrettoError, unsupported } from "../core/errors.ts";
-import { CALLBACK } from "../protocol.ts";
+import { CALLBACK, PART } from "../protocol.ts";
 import { Replier } from "../transport/blocker.ts";
 import { Channel } from "../transport/channel.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
-import { linkClosed } from "../transport/liveness.ts";
-import { BlockingCalls, type BlockingParts } from "./blocking.ts";
+import { BlockingCalls } from "./blocking.ts";
 import { Buffers } from "./buffers.ts";
 import { Cancellations } from "./cancellations.ts";
 import { NO_SHARED_MEMORY } from "./errors.ts";
@@ -14,7 +13,7 @@ import { Handles } from "./handles.ts";
 import { Incoming } from "./incoming.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES, DEFAULT_START_TIMEOUT, type LinkOptions } from "./options.ts";
 import { Outgoing } from "./outgoing.ts";
-import { References } from "./references.ts";
+import { crossesByReference, References } from "./references.ts";
 import { createRouter } from "./router.ts";
 import { hooksOf } from "./scheduling.ts";
 import { Shutdown } from "./shutdown.ts";
@@ -33,12 +32,11 @@ export class Session {
   readonly incoming: Incoming;
   readonly handles: Handles;
   readonly buffers: Buffers;
+  readonly blockingCalls: BlockingCalls;
+  readonly startup: Startup;
+  readonly shutdown: Shutdown;
   /** Whether the link keeps Node alive even while idle. */
   referenced = false;
-  readonly #parts: BlockingParts;
-  readonly #startup: Startup;
-  readonly #shutdown: Shutdown;
-  #blocking: BlockingCalls | undefined;
 
   constructor(endpoint: AnyEndpoint, options: LinkOptions) {
     const { status } = this;
@@ -48,7 +46,7 @@ export class Session {
     /** The lower of the two ends' limits on a message. */
     let maxBytes = options.maxMessageBytes ?? DEFAULT_MAX_MESSAGE_BYTES;
     let blockingWire: Wire | undefined;
-    const kill = (error: StrettoError): void => this.kill(error);
+    const kill = (error: StrettoError): void => shutdown.finish(error);
     const startup = new Startup(options.startTimeout ?? DEFAULT_START_TIMEOUT, kill);
     const channel = new Channel(endpoint, options.transport !== "message", wait, maxBytes, {
       met: (peerLimit) => {
@@ -72,7 +70,9 @@ export class Session {
       ending: (error) => shutdown.close(error, true),
     });
     const createWire = (sink: Sink, blocking: boolean): Wire =>
-      new Wire(sink, blocking, classes, maxBytes, (value, wire) => references.write(value, wire));
+      new Wire(sink, blocking, classes, maxBytes, (value, wire, isTrial) =>
+        isTrial ? crossesByReference(value) : references.write(value, wire),
+      );
     const wire = createWire(channel, false);
     const cancellations = new Cancellations(channel);
     const outgoing = new Outgoing(status, channel, wire, cancellations, () => startup.expectPeer());
@@ -113,63 +113,38 @@ export class Session {
       },
     );
     channel.takeFrame = createRouter(parts, incoming, shutdown);
-    this.#parts = parts;
-    this.#shutdown = shutdown;
+    this.blockingCalls = new BlockingCalls(parts);
+    this.shutdown = shutdown;
     this.channel = channel;
     this.outgoing = outgoing;
     this.incoming = incoming;
     this.handles = handles;
     this.buffers = buffers;
-    this.#startup = startup;
-  }
-
-  /** Why the link has ended, or is ending. */
-  get endError(): StrettoError | undefined {
-    return this.status.endError;
-  }
-
-  get closed(): Promise<StrettoError> {
-    return this.#shutdown.closed;
-  }
-
-  get blocking(): BlockingCalls {
-    this.#blocking ??= new BlockingCalls(this.#parts);
-    return this.#blocking;
+    this.startup = startup;
   }
 
   /** Whether a call or a stream is under way, in either direction. */
   isInUse(): boolean {
-    return this.outgoing.keepsAlive() || this.incoming.running.size + this.handles.flowing.size > 0;
-  }
-
-  /** Starts the start time-out, unless it runs already or the peer has been heard. */
-  expectPeer(): void {
-    this.#startup.expectPeer();
+    return this.outgoing.keepsAlive() || this.incoming.jobs.size + this.handles.flowing.size > 0;
   }
 
   /** The promise of the peer's start. Whoever asks for it is waiting, so it keeps Node alive, and can time out. */
   awaitReady(): Promise<void> {
-    this.#startup.isAwaited = true;
-    this.#startup.expectPeer();
+    this.startup.isAwaited = true;
+    this.startup.expectPeer();
     this.channel.rest();
-    return this.#startup.ready;
+    return this.startup.ready;
   }
 
-  /** Ends the link, and gives the peer a moment to finish. Resolves when that is over. */
-  close(error: StrettoError = linkClosed()): Promise<unknown> {
-    return this.#shutdown.close(error);
-  }
-
-  /** Ends the link and its worker now. */
-  kill(error: StrettoError): void {
-    this.#shutdown.finish(error);
-  }
-
-  /** For a scheduler between two slices: makes jobs of the calls that have come. A callback would run at once, and waits. */
+  /**
+   * For a scheduler between two slices: makes jobs of the calls that have come. A callback would run at once, and a large
+   * value would take long, so those wait.
+   */
   #takeInCalls(): void {
     const { channel } = this;
     if (!channel.peer) channel.peek();
-    for (let left = MAX_FRAMES_BETWEEN_SLICES; left > 0 && channel.poll() && channel.inbox.kind !== CALLBACK; left--) {
+    for (let left = MAX_FRAMES_BETWEEN_SLICES; left > 0 && channel.poll(); left--) {
+      if (channel.inbox.kind === CALLBACK || channel.inbox.kind === PART) return;
       runInCopy(rootContext, channel.deliver, channel);
       channel.resume();
     }

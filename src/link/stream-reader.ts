@@ -42,7 +42,6 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
     this.#callback = callback;
   }
 
-  /** So that a stream can be passed on over another link. */
   get [Symbol.toStringTag](): string {
     return "AsyncGenerator";
   }

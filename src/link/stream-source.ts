@@ -5,7 +5,10 @@ import type { IncomingJob } from "./incoming-job.ts";
 import type { Status } from "./status.ts";
 import type { Wire } from "./wire.ts";
 
-export type AnyGenerator = Generator<unknown, unknown, undefined> | AsyncGenerator<unknown, unknown, undefined>;
+type AnyGenerator = Generator<unknown, unknown, undefined> | AsyncGenerator<unknown, unknown, undefined>;
+
+/** What crosses as a stream. Node's streams have `destroy`. */
+type Streamable = Partial<AnyGenerator & AsyncIterable<unknown>> & { destroy?(): void };
 
 /** A batch ends early at this many bytes, and after this many ms, so that other calls get their turn. */
 const BATCH_BYTES = 1 << 18;
@@ -17,18 +20,26 @@ export function isGenerator(value: unknown): value is AnyGenerator {
   return tag === "Generator" || tag === "AsyncGenerator";
 }
 
-/** Runs a generator for a reader on the other thread, only as far as the reader has asked. */
+/** Whether a value crosses as a stream: it is a generator, or any async iterable. */
+export function isStream(value: object): value is Streamable {
+  return isGenerator(value) || typeof (value as Streamable)[Symbol.asyncIterator] === "function";
+}
+
+/** Runs a generator or an async iterable for a reader on the other thread, only as far as the reader has asked. */
 export class StreamSource {
   readonly #status: Status;
   readonly #wire: Wire;
-  readonly #generator: AnyGenerator;
+  readonly #source: Streamable;
+  /** An iterable is asked for it only by the first read, as that may lock it or set it flowing. */
+  #iterator: Iterator<unknown> | AsyncIterator<unknown> | undefined;
   readonly #job: ActiveJob;
   #ended = false;
 
-  constructor(status: Status, wire: Wire, generator: AnyGenerator) {
+  constructor(status: Status, wire: Wire, source: Streamable) {
     this.#status = status;
     this.#wire = wire;
-    this.#generator = generator;
+    this.#source = source;
+    if (isGenerator(source)) this.#iterator = source;
     this.#job = status.answering ?? new ActiveJob();
     status.answering = undefined;
   }
@@ -39,6 +50,7 @@ export class StreamSource {
    */
   readonly pull = async (...[count, reason]: Pull): Promise<PullResult> => {
     const { id } = runningJob() as IncomingJob;
+    this.#iterator ??= (this.#source as AsyncIterable<unknown>)[Symbol.asyncIterator]();
     if (count === 0) return this.#end(reason);
     const until = now() + BATCH_TIME;
     let bytes = 0;
@@ -46,7 +58,7 @@ export class StreamSource {
       const outer = enterJob(this.#job);
       let step: IteratorResult<unknown> | Promise<IteratorResult<unknown>>;
       try {
-        step = this.#generator.next();
+        step = this.#iterator.next();
       } finally {
         enterJob(outer);
       }
@@ -76,6 +88,10 @@ export class StreamSource {
     if (this.#ended) return;
     this.#ended = true;
     this.#job.abort(reason);
-    await this.#generator.return(undefined);
+    // A stream that nobody has read is left as it is: it may have been in the message only by the way, like a socket.
+    if (!this.#iterator) return;
+    // The iterator of a Node stream hears of `return` only between two reads.
+    this.#source.destroy?.();
+    await this.#iterator.return?.(undefined);
   }
 }

@@ -16,18 +16,23 @@ export interface RemoteStream<Item, Result = unknown> {
   [Symbol.asyncIterator](): RemoteStream<Item, Result>;
 }
 
-/** What a value becomes on the other thread: its functions return promises, and its generators are streams. */
+/** What a value becomes on the other thread: its functions return promises, and its generators and async iterables are streams. */
 export type Received<T> = T extends (...args: infer Args) => infer Result
   ? (...args: Sendable<Args>) => Promise<Received<Awaited<Result>>>
   : T extends Generator<infer Item, infer Result, never> | AsyncGenerator<infer Item, infer Result, never>
     ? RemoteStream<Received<Item>, Received<Result>>
-    : T extends readonly unknown[]
-      ? T[number][] extends T
-        ? Received<T[number]>[]
-        : { [Key in keyof T]: Received<T[Key]> }
-      : T extends Record<string, unknown>
-        ? { [Key in keyof T]: Received<T[Key]> }
-        : T;
+    : T extends AsyncIterable<infer Item>
+      ? // A web stream that is transferred arrives as itself, and no type can tell that it is.
+        T extends { getReader: unknown }
+        ? T
+        : RemoteStream<Received<Item>>
+      : T extends readonly unknown[]
+        ? T[number][] extends T
+          ? Received<T[number]>[]
+          : { [Key in keyof T]: Received<T[Key]> }
+        : T extends Record<string, unknown>
+          ? { [Key in keyof T]: Received<T[Key]> }
+          : T;
 
 /** What may be sent where the other thread expects a `T`: a callback need not be async, nor a generator. */
 export type Sendable<T> = T extends (...args: infer Args) => PromiseLike<infer Result>

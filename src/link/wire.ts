@@ -1,7 +1,8 @@
-import { type Classes, createEncoder, createScale, type Encoder, type Room } from "../codec/index.ts";
+import { type Classes, createEncoder, createScale, type Encoder, memoryOf, type Room } from "../codec/index.ts";
+import { FOR_SERVERS } from "../core/build.ts";
 import { unsupported } from "../core/errors.ts";
 import { soon } from "../core/platform.ts";
-import { CANCEL, LAST_CALL, RETURN, THROW, UNSENDABLE } from "../protocol.ts";
+import { CANCEL, LAST_ANSWER, LAST_CALL, PART, RETURN, THROW, UNSENDABLE } from "../protocol.ts";
 import { CANCELLABLE_IDS } from "../transport/memory.ts";
 import type { Payload } from "../transport/outbox.ts";
 
@@ -15,16 +16,10 @@ export interface Sink {
 }
 
 /** Writes a value that crosses by reference, and returns false for any other. */
-type WriteReference = (value: object, wire: Wire) => boolean;
+type WriteReference = (value: object, wire: Wire, isTrial: boolean) => boolean;
 
 /** What each attachment is taken to weigh in the size that `send` returns. */
 const ATTACHMENT_WEIGHT = 1 << 16;
-
-/** A copy of an error that can always be sent: its fields that are objects are left out. */
-function withoutObjects(error: Error): Error {
-  const fields = Object.entries(error).filter(([, value]) => ["string", "number", "boolean"].includes(typeof value));
-  return Object.assign(new Error(error.message), { name: error.name, stack: error.stack }, Object.fromEntries(fields));
-}
 
 /** Turns values into frames. Replies to blocking calls overtake other frames, and so have a wire of their own. */
 export class Wire {
@@ -37,6 +32,10 @@ export class Wire {
   callId = 0;
   readonly #sink: Sink;
   readonly #weigh: ReturnType<typeof createScale>;
+  /** The parts of the frame being written that are not sent yet, and the bytes of all its parts. */
+  #parts: Pick<Payload, "memory" | "startAt" | "at">[] = [];
+  #partBytes = 0;
+  #kind = 0;
   #isWriting = false;
 
   constructor(
@@ -53,7 +52,8 @@ export class Wire {
       classes,
       maxBytes,
       inline: blocking,
-      writeHandle: (value) => writeReference(value, this),
+      writeHandle: (value, isTrial) => writeReference(value, this, isTrial),
+      onPart: () => this.#takePart(),
     });
   }
 
@@ -65,25 +65,30 @@ export class Wire {
     const { encoder, undo } = this;
     let isSent = false;
     this.#isWriting = true;
-    this.callId = kind <= LAST_CALL ? id : 0;
+    this.#kind = kind;
+    if (FOR_SERVERS) this.callId = kind <= LAST_CALL ? id : 0;
     try {
       const { room } = this.#sink;
       this.#sink.prepare?.();
       const size = room.memory ? 0 : this.#sendUnencoded(kind, id, head, args);
       isSent = size > 0;
       if (isSent) return size;
-      encoder.message(room, head, args);
+      encoder.message(room, head, args, id >= 0 && kind <= LAST_ANSWER);
+      if (this.#parts.length > 0) this.#sendParts();
       // Such a cancel has no bit in shared memory. An attachment takes it to the port, where it is seen on arrival.
       if (kind === CANCEL && id >= CANCELLABLE_IDS) encoder.attach(0);
       isSent = this.#sink.send(kind, id, encoder);
-      return encoder.at - encoder.startAt + (encoder.attachments ? encoder.attachments.length * ATTACHMENT_WEIGHT : 0);
+      return this.#partBytes + encoder.at - encoder.startAt + (encoder.attachments?.length ?? 0) * ATTACHMENT_WEIGHT;
     } finally {
-      this.#isWriting = false;
       if (isSent) encoder.clear();
       else {
         encoder.rollback();
         for (const step of undo.reverse()) step();
+        this.#parts = [];
+        if (this.#partBytes > 0) this.#sendUnencoded(PART, 0, undefined, undefined);
       }
+      this.#isWriting = false;
+      this.#partBytes = 0;
       if (undo.length > 0) undo.length = 0;
     }
   }
@@ -91,7 +96,7 @@ export class Wire {
   /** Sends a frame that must go out, without its head if that cannot be sent. Never throws. */
   post(kind: number, id: number, head?: unknown): void {
     if (this.#isWriting) soon(() => this.post(kind, id, head));
-    else if (!this.#trySend(kind, id, () => head)) this.#trySend(kind, id, () => {});
+    else if (!this.#trySend(kind, id, head)) this.#trySend(kind, id, undefined);
   }
 
   /** Answers a call. What cannot be sent turns into an error, so the caller always hears. Never throws. */
@@ -99,9 +104,30 @@ export class Wire {
     try {
       this.send(kind, id, value);
     } catch (error) {
-      const simpler = kind === THROW && value instanceof Error && this.#trySend(THROW, id, () => withoutObjects(value));
-      if (simpler || this.#trySend(kind === RETURN ? UNSENDABLE : THROW, id, () => error)) return;
-      this.post(UNSENDABLE, id);
+      if (!this.#trySend(kind === RETURN ? UNSENDABLE : THROW, id, error)) this.post(UNSENDABLE, id);
+    }
+  }
+
+  /**
+   * Plain data goes at once, so that the peer reads while this end writes. From the first handle, attachment or
+   * transfer on, parts wait for the frame's end: should it prove unsendable, none of those has been used up.
+   */
+  #takePart(): void {
+    const { memory, startAt, at, attachments, moved } = this.encoder;
+    const { buffer, length } = memory.bytes.slice(startAt, at);
+    this.#parts.push({ memory: memoryOf(buffer), startAt: 0, at: length });
+    this.#partBytes += length;
+    if (!attachments && moved.size + this.undo.length === 0) this.#sendParts();
+  }
+
+  /** The first takes all of the frame's attachments, so only that one can fail. */
+  #sendParts(): void {
+    const { encoder } = this;
+    for (const part of this.#parts.splice(0)) {
+      const { attachments, transfers, attachedBytes } = encoder;
+      this.#sink.send(PART, this.#kind, { ...part, attachments, transfers, attachedBytes });
+      encoder.attachments = encoder.transfers = undefined;
+      encoder.attachedBytes = 0;
     }
   }
 
@@ -126,9 +152,9 @@ export class Wire {
     }
   }
 
-  #trySend(kind: number, id: number, head: () => unknown): boolean {
+  #trySend(kind: number, id: number, head: unknown): boolean {
     try {
-      return this.send(kind, id, head()) > 0;
+      return this.send(kind, id, head) > 0;
     } catch {
       return false;
     }

@@ -105,7 +105,8 @@ export class Board {
     this.#settle(task, false, reason, time);
     if (attempt && !attempt.member.takeBack(attempt)) {
       const { member } = attempt;
-      const kill = (): void => member.session.kill(workerFailed("was killed, because an aborted call did not stop"));
+      const kill = (): void =>
+        member.session.shutdown.finish(workerFailed("was killed, because an aborted call did not stop"));
       this.#lingering++;
       member.cancel(attempt, reason);
       attempt.stop = after(this.settings.killAfter, kill);
@@ -241,7 +242,7 @@ export class Board {
       this.#moveOn(time);
       return;
     }
-    const died = member.session.endError;
+    const died = member.session.status.endError;
     const startedAt = Math.max(attempt.sentAt, member.freeAt);
     if (attempt === member.attempts[0]) member.freeAt = time;
     this.accounts.worked(member, time);

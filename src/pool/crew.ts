@@ -66,8 +66,8 @@ export class Crew {
       const member = seat.release();
       if (!member) continue;
       this.#accounts.left(member);
-      if (force || !member.isUp || member.attempts.length > 0) member.session.kill(reason);
-      else member.session.close(reason);
+      if (force || !member.isUp || member.attempts.length > 0) member.session.shutdown.finish(reason);
+      else member.session.shutdown.close(reason);
     }
     await Promise.all(this.seats.flatMap(({ closing }) => [...closing]));
   }
@@ -107,7 +107,7 @@ export class Crew {
       else {
         seat.release();
         this.#accounts.left(member);
-        member.session.close(
+        member.session.shutdown.close(
           new StrettoError("CLOSED", "The worker was idle, and has retired. Raise idleTimeout or minSize."),
         );
       }

@@ -88,7 +88,7 @@ export class Member {
   }
 
   get isUp(): boolean {
-    return this.readyAt !== undefined && !this.session.endError;
+    return this.readyAt !== undefined && !this.session.status.endError;
   }
 
   /** Whether it may be sent a call. */
@@ -114,7 +114,7 @@ export class Member {
     if (this.attempts.push(attempt) === 1) this.changedAt = time;
     this.load += estimate;
     task.attempt = attempt;
-    attempt.id = outgoing.register(attempt);
+    attempt.id = outgoing.addCall(attempt);
     channel.crowded = coresAreTaken || this.attempts.length > BATCH;
     // The ring's own store publishes this one.
     if (this.claims && attempt.id < CLAIMS) this.claims[attempt.id] = channel.crowded ? OPEN_IN_CROWD : OPEN;

@@ -6,6 +6,7 @@ import { DEFAULT_START_TIMEOUT, type LinkOptions } from "../link/options.ts";
 import type { Link } from "../link/types.ts";
 import { JOIN_POOL } from "../protocol.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
+import { linkClosed } from "../transport/liveness.ts";
 import { CLAIMS, Member, type OnAnswer, type Task } from "./member.ts";
 import { TaskQueue } from "./task-queue.ts";
 
@@ -51,7 +52,7 @@ export class Seat {
       worker = this.#owner.spawn() as AnyEndpoint;
       if (!worker?.postMessage || !worker.terminate) throw badOption("The pool's function must return a new Worker.");
       const member = new Member(open(worker, this.#owner.linkOptions), this.#owner.onAnswer);
-      const { closed } = member.session;
+      const { closed } = member.session.shutdown;
       this.member = member;
       this.closing.add(closed);
       closed.then((error) => {
@@ -92,15 +93,15 @@ export class Seat {
       await session.awaitReady();
       if (session.channel.transport === "shared") member.claims = new Int32Array(new SharedArrayBuffer(4 * CLAIMS));
       const tooSlow = new StrettoError("TIMEOUT", `A worker's setup took over ${limit} ms. Raise startTimeout.`);
-      cancelTimer = after(limit, () => session.kill(tooSlow));
+      cancelTimer = after(limit, () => session.shutdown.finish(tooSlow));
       member.hasScheduler = (await session.outgoing.call(JOIN_POOL, [member.claims])) as boolean;
-      await Promise.race([this.#owner.setup(present(session)), session.closed]);
-      if (session.endError) throw session.endError;
+      await Promise.race([this.#owner.setup(present(session)), session.shutdown.closed]);
+      if (session.status.endError) throw session.status.endError;
       member.readyAt = member.changedAt = now();
       if (this.member === member) this.#owner.changed(this);
     } catch (error) {
       this.lost(member, error);
-      session.close();
+      session.shutdown.close(linkClosed());
     } finally {
       cancelTimer?.();
     }

@@ -10,7 +10,7 @@ import {
 import { marks } from "../codec/transfer.ts";
 import { StrettoError } from "../core/errors.ts";
 import { crossesByReference } from "../link/references.ts";
-import { isGenerator } from "../link/stream-source.ts";
+import { isStream } from "../link/stream-source.ts";
 import { cloneForLater } from "../transport/clone.ts";
 
 /** Arguments as they were at their call. */
@@ -29,7 +29,7 @@ const canChange = (value: unknown): boolean => typeof value === "function" || (t
 
 /** A copy of a small plain object whose fields are all primitive. It gives up before it runs any getter. */
 function copyFlat(record: object): object | undefined {
-  if (marks().count > 0 || Object.getPrototypeOf(record) !== Object.prototype) return undefined;
+  if (marks().count > 0 || Object.getPrototypeOf(record) !== Object.prototype || isStream(record)) return undefined;
   let fields = 0;
   for (const key in record) {
     const field = Object.getOwnPropertyDescriptor(record, key);
@@ -66,9 +66,9 @@ export class Snapshots {
   #busy = false;
 
   constructor(classes: Classes | undefined, maxBytes: number) {
-    const writeHandle = (value: object): boolean => {
+    const writeHandle = (value: object, isTrial: boolean): boolean => {
       if (!crossesByReference(value)) return false;
-      this.#encoder.uint(this.#references.push(value) - 1);
+      if (!isTrial) this.#encoder.uint(this.#references.push(value) - 1);
       return true;
     };
     this.#encoder = createEncoder({ classes, maxBytes, writeHandle });
@@ -94,7 +94,7 @@ export class Snapshots {
       // What was transferred, and large buffers, which the codec copied, are the pool's own now, and move on by transfer.
       const carrier = moved.length > 0 && copy.find((value) => typeof value === "object" && value);
       if (carrier) transfer(carrier, moved as object[]);
-      const reusable = moved.length === 0 && !this.#references.some(isGenerator);
+      const reusable = moved.length === 0 && !this.#references.some(isStream);
       return { args: copy, reusable, hasReferences: this.#references.length > 0 };
     } catch (error) {
       encoder.rollback();

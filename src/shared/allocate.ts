@@ -1,6 +1,7 @@
 import { requireSharedMemory } from "../core/capabilities.ts";
 import { check, checkOptions, ofType } from "../core/options.ts";
-import { type Allocate, checkCount, HEADER_BYTES, KINDS, THIS_FORMAT, TYPES } from "./structure.ts";
+import { TYPED_ARRAYS } from "../core/typed-arrays.ts";
+import { type Allocate, checkCount, HEADER_BYTES, KINDS, THIS_FORMAT } from "./structure.ts";
 
 const MAX_BYTES = 2 ** 30;
 
@@ -10,9 +11,10 @@ export const allocateChecked: Allocate = (kind, size, copies = 0, type, options 
   requireSharedMemory();
   const { channels = 1 } = options;
   // By name, so that the classes of another realm will do.
-  const index = copies && TYPES.findIndex(({ name }) => name === (type as Int8ArrayConstructor | undefined)?.name);
+  const index =
+    copies && TYPED_ARRAYS.findIndex(({ name }) => name === (type as Int8ArrayConstructor | undefined)?.name);
   check("type", type, ["a typed array class", () => index >= 0]);
-  const unit = copies * TYPES[index].BYTES_PER_ELEMENT;
+  const unit = copies * TYPED_ARRAYS[index].BYTES_PER_ELEMENT;
   checkCount(`A ${kind}'s size`, size, kind === "Barrier" ? 4096 : Math.floor(MAX_BYTES / (unit || 1)));
   check("channels", channels, [
     "a divisor of the size",

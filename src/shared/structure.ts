@@ -1,5 +1,6 @@
 import { badOption, check } from "../core/options.ts";
 import { isSharedBuffer } from "../core/platform.ts";
+import { TYPED_ARRAYS } from "../core/typed-arrays.ts";
 
 /*
  * A structure is one SharedArrayBuffer, which starts with three lines of 32 words. Each line has its 128 bytes to
@@ -28,20 +29,6 @@ export const THIS_FORMAT = 0x53747201;
 
 export const KINDS = ["Ring", "Latest", "Mutex", "Semaphore", "Barrier"] as const;
 type Kind = (typeof KINDS)[number];
-
-export const TYPES = [
-  Int8Array,
-  Uint8Array,
-  Uint8ClampedArray,
-  Int16Array,
-  Uint16Array,
-  Int32Array,
-  Uint32Array,
-  Float32Array,
-  Float64Array,
-  BigInt64Array,
-  BigUint64Array,
-];
 
 /** An array that a `Ring` or a `Latest` can hold. */
 export type TypedArray =
@@ -121,7 +108,7 @@ export function open(buffer: SharedArrayBuffer, kind?: Kind): Int32Array {
 /** A view of `length` of a structure's elements, from `start`. */
 export function elements(words: Int32Array, start: number, length: number): Float64Array {
   // Any of the types: the compiler cannot move elements between arrays whose type is a union.
-  const type = TYPES[words[TYPE]] as Float64ArrayConstructor;
+  const type = TYPED_ARRAYS[words[TYPE]] as Float64ArrayConstructor;
   return new type(words.buffer, HEADER_BYTES + start * type.BYTES_PER_ELEMENT, length);
 }
 

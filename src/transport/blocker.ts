@@ -3,7 +3,7 @@ import { unsupported } from "../core/errors.ts";
 import { now, threads } from "../core/platform.ts";
 import type { Channel } from "./channel.ts";
 import { workerFailed } from "./liveness.ts";
-import { Mailbox, type Outcome } from "./mailbox.ts";
+import { BROKEN, Mailbox, type Outcome, PASSED } from "./mailbox.ts";
 import { GUEST_BLOCKED, OWNER_BLOCKED, STATE, WAITING } from "./memory.ts";
 import type { Payload } from "./outbox.ts";
 import type { WaitMode } from "./spinner.ts";
@@ -20,8 +20,8 @@ export function peerBlockedOn({ peer }: Channel): number {
 
 /** Returns whether a reply has passed, and ends the link if it broke off. */
 function hasPassed(outcome: Outcome, channel: Channel): boolean {
-  if (outcome === "broken") channel.fail(workerFailed("stopped in a blocking call"));
-  return outcome === "passed";
+  if (outcome === BROKEN) channel.fail(workerFailed("stopped in a blocking call"));
+  return outcome === PASSED;
 }
 
 /** Drives a channel while this thread blocks for a reply: `begin`, `connect`, send the frame, `wait`, and always `end`. */
@@ -65,8 +65,8 @@ export class Blocker {
   /** Blocks for up to `ms`, or until the peer hangs up. Returns whether the reply has come. */
   wait(id: number, ms: number): boolean {
     const outcome = this.mailbox.receive(id, ms);
-    const lacksAttachments = outcome === "passed" && this.mailbox.hasAttachments && !this.#readAttachments(id);
-    return hasPassed(lacksAttachments ? "broken" : outcome, this.#channel);
+    const lacksAttachments = outcome === PASSED && this.mailbox.hasAttachments && !this.#readAttachments(id);
+    return hasPassed(lacksAttachments ? BROKEN : outcome, this.#channel);
   }
 
   /** Withdraws the announcement. */

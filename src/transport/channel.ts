@@ -1,16 +1,25 @@
 import type { Room } from "../codec/index.ts";
+import { FOR_SERVERS } from "../core/build.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
 import { after, threads } from "../core/platform.ts";
-import { ITEM, type PortMessage, type PostedFrame, RETURN, type ReplyAttachments, WEIGHT_BYTES } from "../protocol.ts";
+import {
+  ITEM,
+  PART,
+  type PortMessage,
+  type PostedFrame,
+  RETURN,
+  type ReplyAttachments,
+  WEIGHT_BYTES,
+} from "../protocol.ts";
 import type { AnyEndpoint } from "./endpoint.ts";
 import { Inbox, type OpenFrame } from "./inbox.ts";
 import type { OnGone } from "./liveness.ts";
 import { ACCEPTED, allocateBlock, CLOSED, FAILED, REFUSED, STATE, setState, WAITING } from "./memory.ts";
 import { Outbox, type Payload } from "./outbox.ts";
 import { Port } from "./port.ts";
-import { type Source, threadPump } from "./pump.ts";
+import { IN_OWN_TASK, IN_TASK, ON_STACK, type Source, threadPump } from "./pump.ts";
 import { Spinner, type WaitMode } from "./spinner.ts";
 
 /** How frames travel: through shared memory, or as messages. */
@@ -96,7 +105,7 @@ export class Channel implements Source {
       message: (message, inTask) => {
         this.#receive(message);
         if (inTask && !this.peer) this.#deliverInTask();
-        else this.#pump.wake(this, inTask ? "task" : "stack");
+        else this.#pump.wake(this, inTask ? IN_TASK : ON_STACK);
       },
       gone: (error) => this.fail(error),
       ending: events.ending,
@@ -138,7 +147,7 @@ export class Channel implements Source {
     this.outbox.send(kind, id, payload);
     if (id > 0) this.#expectsFrame = true;
     if (this.isAwake) this.spinner.until = 0;
-    else if (id > 0 && this.peer && !this.crowded && !this.spinner.skips()) this.#pump.wake(this, "stack");
+    else if (id > 0 && this.peer && !this.crowded && !this.spinner.skips()) this.#pump.wake(this, ON_STACK);
     else if (id >= 0) this.rest();
     return true;
   }
@@ -151,12 +160,7 @@ export class Channel implements Source {
 
   /** Has the pump look at this link. */
   resume(): void {
-    this.#pump.wake(this, "stack");
-  }
-
-  /** Has the pump run a function once no microtask is left. */
-  defer(work: () => void): void {
-    this.#pump.defer(work);
+    this.#pump.wake(this, ON_STACK);
   }
 
   /** Lets Node exit or not, as the link's state demands. */
@@ -182,7 +186,8 @@ export class Channel implements Source {
     this.port.close();
     this.inbox.close();
     this.outbox.close();
-    this.own = this.peer = this.replyAttachments = undefined;
+    // The decoder goes with `takeFrame`, and so does a value that it has read in part.
+    this.own = this.peer = this.replyAttachments = this.takeFrame = undefined as never;
   }
 
   poll(): boolean {
@@ -222,13 +227,14 @@ export class Channel implements Source {
     return true;
   }
 
-  readonly #wake = (): void => this.#pump.wake(this, "own task");
+  readonly #wake = (): void => this.#pump.wake(this, IN_OWN_TASK);
 
   /** Without shared memory, most frames come with a task of their own, and need no pump. */
   #deliverInTask(): void {
     const { inbox } = this;
-    if (inbox.open()) {
-      if (inbox.kind === RETURN) this.deliver();
+    // Node takes a thousand messages before it lets a timer in, so parts are left to the pump.
+    if (inbox.open() && inbox.kind !== PART) {
+      if (!FOR_SERVERS || inbox.kind === RETURN) this.deliver();
       else runInCopy(rootContext, this.deliver, this);
     }
     if (inbox.open()) this.resume();

@@ -10,7 +10,7 @@ export function cloneRefused(cause: unknown): StrettoError {
 /** Does now what posting a list would do to it, and gives the list and the transfers to post later. */
 export function cloneForLater(list: unknown[], transfer: unknown[]): [list: unknown[], transfer: unknown[]] {
   // Safari's structuredClone copies shared memory instead of sharing it.
-  const shared = list.map(isSharedBuffer);
+  const shared = list.map((item) => isSharedBuffer((item as DataView | undefined)?.buffer ?? item));
   try {
     const [copies, moved] = structuredClone([list.map((item, i) => shared[i] || item), transfer], {
       transfer: transfer as Transferable[],

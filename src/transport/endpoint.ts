@@ -80,20 +80,6 @@ export function listenMarked(endpoint: AnyEndpoint, listener: (message: unknown)
   return stop;
 }
 
-const unrefIsDue: WeakSet<AnyEndpoint> = /* @__PURE__ */ new WeakSet();
-
-/** Call on each message. In Deno, a port that came in a message, and so has no `on`, then forgets its `unref()`. */
-export function renewUnref(port: AnyEndpoint): void {
-  if (port.on || port.hasRef?.() !== false || unrefIsDue.has(port)) return;
-  unrefIsDue.add(port);
-  setTimeout(() => {
-    unrefIsDue.delete(port);
-    if (port.hasRef?.()) return;
-    port.ref?.();
-    port.unref?.();
-  });
-}
-
 /** Node and Deno do this when a port's last listener goes. In Bun, a `ref()` outlasts the listeners. */
 export function unrefIfUnheard(endpoint: AnyEndpoint): void {
   const events = builtin<typeof import("node:events")>("events");

@@ -42,10 +42,10 @@ export class Inbox implements OpenFrame {
   #sleep = ON_PORT;
 
   /** Starts to read the ring in the peer's block. */
-  openRing(block: Int32Array, capacity: number = FIRST_RING_BYTES): void {
+  openRing(block: Int32Array, ringBytes: number = FIRST_RING_BYTES): void {
     this.#block = block;
     if (canWaitAsync()) this.#sleep = ON_WORD;
-    this.#ring = ringIn(block.buffer, capacity);
+    this.#ring = ringIn(block.buffer, ringBytes);
   }
 
   /** Keeps a frame that came by the port. Returns false for one that has come before, as an early frame may. */
@@ -68,14 +68,14 @@ export class Inbox implements OpenFrame {
     this.awaitsPort = false;
     if (this.#posted.size > 0 && this.#posted.has(next)) return this.#openPosted(next);
     if (!this.#block || ((Atomics.load(this.#block, SENT) - next) | 0) < 0) return false;
-    const { words, capacity, memory } = this.#ring as Ring;
-    let place = this.#read & (capacity - 1);
+    const { words, ringBytes, memory } = this.#ring as Ring;
+    let place = this.#read & (ringBytes - 1);
     if (words[(place >> 2) + STAMP] !== ((next << 1) | 1)) {
       this.awaitsPort = true;
       return false;
     }
     if (words[(place >> 2) + LENGTH] === WRAPPED) {
-      this.#read = (this.#read + capacity - place) | 0;
+      this.#read = (this.#read + ringBytes - place) | 0;
       place = 0;
     }
     this.kind = words[(place >> 2) + KIND];

@@ -18,7 +18,10 @@ import { POLLS_PER_LOOK, Spinner, type WaitMode } from "./spinner.ts";
 const PATIENCE = 5000;
 
 /** How a reply has fared: it passed whole, it was never begun, or the other end stopped in the middle of it. */
-export type Outcome = "passed" | "none" | "broken";
+export type Outcome = typeof PASSED | typeof NOT_BEGUN | typeof BROKEN;
+export const NOT_BEGUN = 0;
+export const PASSED = 1;
+export const BROKEN = 2;
 
 /**
  * Either end of the mailbox in a block, through which the guest replies to the owner's blocking calls. A blocked thread
@@ -54,7 +57,7 @@ export class Mailbox implements Room {
   send(kind: number, id: number, { memory, startAt: start, at, attachments }: Payload): Outcome {
     const block = this.#block;
     const capacity = this.limit - MAILBOX_START;
-    if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) !== id) return "none";
+    if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) !== id) return NOT_BEGUN;
     block[MAIL_KIND] = kind;
     block[MAIL_HAS_ATTACHMENTS] = attachments ? 1 : 0;
     for (let from = start; ; from += capacity) {
@@ -63,8 +66,8 @@ export class Mailbox implements Room {
       }
       Atomics.store(block, MAIL, at - from);
       Atomics.notify(block, MAIL);
-      if (at - from <= capacity) return "passed";
-      if (!this.#waitWhile(at - from, PATIENCE)) return "broken";
+      if (at - from <= capacity) return PASSED;
+      if (!this.#waitWhile(at - from, PATIENCE)) return BROKEN;
     }
   }
 
@@ -80,13 +83,13 @@ export class Mailbox implements Room {
     // `expect` may have overwritten `HUNG_UP`, but the guest stores its state before that.
     if (Atomics.load(block, STATE) < CLOSED) this.#waitWhile(EMPTY, ms);
     if (Atomics.load(block, MAIL) <= EMPTY) {
-      if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) === id) return "none";
+      if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) === id) return NOT_BEGUN;
       // The guest claimed the call just now, and is about to write.
-      if (!this.#waitWhile(EMPTY, PATIENCE)) return "broken";
+      if (!this.#waitWhile(EMPTY, PATIENCE)) return BROKEN;
     }
     const size = Atomics.load(block, MAIL);
-    if (size < EMPTY) return "broken";
-    return size <= this.limit - MAILBOX_START ? "passed" : this.#gather(size);
+    if (size < EMPTY) return BROKEN;
+    return size <= this.limit - MAILBOX_START ? PASSED : this.#gather(size);
   }
 
   /** As the owner: withdraws the announcement, and lets go of the reply. */
@@ -104,10 +107,10 @@ export class Mailbox implements Room {
     for (let from = 0; ; from += capacity) {
       const part = this.#shared.bytes.subarray(MAILBOX_START, MAILBOX_START + Math.min(size - from, capacity));
       this.memory.bytes.set(part, from);
-      if (size - from <= capacity) return "passed";
+      if (size - from <= capacity) return PASSED;
       Atomics.store(this.#block, MAIL, EMPTY);
       Atomics.notify(this.#block, MAIL);
-      if (!this.#waitWhile(EMPTY, PATIENCE) || Atomics.load(this.#block, MAIL) < EMPTY) return "broken";
+      if (!this.#waitWhile(EMPTY, PATIENCE) || Atomics.load(this.#block, MAIL) < EMPTY) return BROKEN;
     }
   }
 

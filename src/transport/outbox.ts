@@ -1,12 +1,12 @@
 import type { Memory, Room } from "../codec/index.ts";
-import { NEW_RING, type PostedFrame, type Receipt, WEIGHT_BYTES } from "../protocol.ts";
+import { NEW_RING, PART, type PostedFrame, type Receipt, WEIGHT_BYTES } from "../protocol.ts";
 import { AWAKE, FIRST_RING_BYTES, ON_WORD, PORT_READ, RING_READ, SENT, SLEEP } from "./memory.ts";
 import { HEADER_BYTES, ID, KIND, LENGTH, type Ring, ringIn, STAMP, WRAPPED } from "./ring.ts";
 
 /** A full ring is followed by one this many times as large, up to a limit. Past that, frames go by the port. */
 const GROWTH = 4;
 export const MAX_RING_BYTES: number = 8 * 1024 * 1024;
-/** A larger payload goes by the port, so that one large value does not leave a large ring behind. */
+/** A larger payload goes by the port, and so does a part that finds no room, so that one large value does not leave a large ring behind. */
 const MAX_RING_PAYLOAD = 256 * 1024;
 /** A posted payload from this size on is transferred. A smaller one is cheaper to clone. */
 const TRANSFER_BYTES = 16 * 1024;
@@ -58,8 +58,8 @@ export class Outbox implements Room {
   }
 
   /** Starts to use the block's ring. Call it once the peer has accepted the block. */
-  openRing(capacity: number = FIRST_RING_BYTES): void {
-    this.#use(ringIn((this.#block as Int32Array).buffer, capacity));
+  openRing(ringBytes: number = FIRST_RING_BYTES): void {
+    this.#use(ringIn((this.#block as Int32Array).buffer, ringBytes));
     Atomics.store(this.#block as Int32Array, SENT, this.#sent);
   }
 
@@ -67,7 +67,7 @@ export class Outbox implements Room {
   send(kind: number, id: number, payload: Payload): void {
     const size = payload.at - payload.startAt;
     const needsPort = !this.#ring || payload.attachments || payload.transfers;
-    if (needsPort || (payload.memory !== this.memory && !this.#copyIn(payload, size))) {
+    if (needsPort || (payload.memory !== this.memory && !this.#copyIn(payload, size, kind))) {
       this.#post(kind, id, payload);
       return;
     }
@@ -125,19 +125,19 @@ export class Outbox implements Room {
   }
 
   /** Sets the room, and returns how many bytes of the ring are free in all. */
-  #measureRoom({ capacity }: Ring): number {
-    const place = this.#written & (capacity - 1);
-    const free = capacity - this.#unread();
+  #measureRoom({ ringBytes }: Ring): number {
+    const place = this.#written & (ringBytes - 1);
+    const free = ringBytes - this.#unread();
     this.startAt = place + HEADER_BYTES;
-    this.limit = Math.min(place + free, capacity) - HEADER_BYTES;
+    this.limit = Math.min(place + free, ringBytes) - HEADER_BYTES;
     return free;
   }
 
   /** Copies in a payload that outgrew its room. Returns false if there is no room for it in any ring. */
-  #copyIn({ memory, startAt: start, at }: Payload, size: number): boolean {
+  #copyIn({ memory, startAt: start, at }: Payload, size: number, kind: number): boolean {
     if (size > MAX_RING_PAYLOAD) return false;
     while (!this.#makeRoom(this.#ring as Ring, size)) {
-      if (!this.#grow(this.#ring as Ring)) return false;
+      if (kind === PART || !this.#grow(this.#ring as Ring)) return false;
     }
     this.memory?.bytes.set((memory as Memory).bytes.subarray(start, at), this.startAt);
     return true;
@@ -147,7 +147,7 @@ export class Outbox implements Room {
     const free = this.#measureRoom(ring);
     if (this.startAt + size <= this.limit) return true;
     const place = this.startAt - HEADER_BYTES;
-    const skipped = ring.capacity - place;
+    const skipped = ring.ringBytes - place;
     if (skipped + size + 2 * HEADER_BYTES > free) return false;
     ring.words[(place >> 2) + STAMP] = ((this.#sent + 1) << 1) | 1;
     ring.words[(place >> 2) + LENGTH] = WRAPPED;
@@ -156,9 +156,9 @@ export class Outbox implements Room {
     return true;
   }
 
-  #grow({ capacity }: Ring): boolean {
-    if (capacity >= MAX_RING_BYTES || !this.mayGrow) return false;
-    const buffer = new SharedArrayBuffer(capacity * GROWTH);
+  #grow({ ringBytes }: Ring): boolean {
+    if (ringBytes >= MAX_RING_BYTES || !this.mayGrow) return false;
+    const buffer = new SharedArrayBuffer(ringBytes * GROWTH);
     this.#postNumbered(NEW_RING, 0, 0, buffer, undefined, undefined);
     this.#use(ringIn(buffer, buffer.byteLength));
     return true;

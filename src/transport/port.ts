@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { StrettoError, unsupported } from "../core/errors.ts";
 import { isDeno, needsPrivatePort, now, threads } from "../core/platform.ts";
 import {
@@ -11,10 +12,10 @@ import {
   WEIGHT_BYTES,
 } from "../protocol.ts";
 import { cloneForLater, cloneRefused } from "./clone.ts";
-import { type AnyEndpoint, listen, listenMarked, postMarked, renewUnref, unrefIfUnheard } from "./endpoint.ts";
+import { holdForStart, renewUnref, watchLifeline } from "./deno.ts";
+import { type AnyEndpoint, listen, listenMarked, postMarked, unrefIfUnheard } from "./endpoint.ts";
 import {
   beforeThreadEnds,
-  goneSoon,
   holdLife,
   intercept,
   linkClosed,
@@ -74,7 +75,6 @@ export class Port {
   #isTerminating = false;
   #watching = false;
   #held: boolean | undefined;
-  #keepAlive: ReturnType<typeof setInterval> | undefined;
   #clockOffset = Infinity;
 
   constructor(endpoint: AnyEndpoint, block: Int32Array | undefined, limit: number, events: PortEvents) {
@@ -96,7 +96,7 @@ export class Port {
         this.#greet();
       }),
     ];
-    if (endpoint.terminate && endpoint.on) {
+    if (FOR_SERVERS && endpoint.terminate && endpoint.on) {
       this.#cleanups.push(intercept(endpoint, "terminate", () => (this.#isTerminating = true)));
     }
     const locked = (name?: string): void => {
@@ -148,7 +148,7 @@ export class Port {
   /** Settles on a route, and posts the early frames on it. Call it once the peer has a greeting, or will get one first. */
   useRoute(): void {
     this.#route ??= this.#offered;
-    clearInterval(this.#keepAlive);
+    if (isDeno) holdForStart(this, false);
     if (this.#early.length > 0) this.post(this.#early.splice(0), this.#earlyTransfers.splice(0));
   }
 
@@ -175,21 +175,18 @@ export class Port {
 
   /** Sets whether the link keeps Node alive. */
   hold(held: boolean): void {
-    if (held === this.#held || this.#isTerminating) return;
+    if (held === this.#held || (FOR_SERVERS && this.#isTerminating)) return;
     this.#held = held;
     if (held) this.#endpoint.ref?.();
     else this.#endpoint.unref?.();
-    if (!isDeno) return;
-    // A worker may have ended unseen. It holds nothing then, and the start time-out must still come.
-    clearInterval(this.#keepAlive);
-    this.#keepAlive = held && !this.#route ? setInterval(now, 2 ** 30) : undefined;
+    if (isDeno) holdForStart(this, held && !this.#route);
   }
 
   /** Stops all traffic. The endpoint still hides the link's late messages from the app, until `restore`. */
   close(): void {
     // Node keeps a port alive only while it has listeners, so this hands it back as the app would have had it.
     this.hold(true);
-    clearInterval(this.#keepAlive);
+    if (isDeno) holdForStart(this, false);
     this.post({ version: VERSION, step: GOODBYE });
     this.#isClosed = true;
     this.#early = [];
@@ -201,7 +198,7 @@ export class Port {
   /** Leaves the endpoint and the thread as they were before the link. */
   restore(): void {
     for (const cleanup of this.#cleanups.splice(0)) cleanup();
-    unrefIfUnheard(this.#endpoint);
+    if (FOR_SERVERS) unrefIfUnheard(this.#endpoint);
   }
 
   #greet(): void {
@@ -216,17 +213,6 @@ export class Port {
     this.#listenOn(port1);
     postMarked(this.#endpoint, { ...message, route: port2 }, [port2]);
     return port1;
-  }
-
-  /**
-   * Deno has no event for the end of a web worker, and of a dead thread's ports it closes only those that were sent to
-   * it. So the peer is sent one, just to hold. A Web Lock would keep the process alive.
-   */
-  #offerLifeline(): void {
-    const port: AnyEndpoint = this.#offerPort({ version: VERSION, step: ROUTE });
-    // A web worker holds the process for as long as it lives, and its end must be heard after that.
-    if (this.#endpoint.terminate) port.ref?.();
-    this.#cleanups.push(listen(port, "close", () => goneSoon(this.#events.gone)));
   }
 
   #greeting(step: number): Greeting {
@@ -287,7 +273,10 @@ export class Port {
     if (!this.#met) {
       this.#met = true;
       if (!block) this.#block = undefined;
-      if (isDeno && !this.#endpoint.threadId) this.#offerLifeline();
+      if (isDeno && !this.#endpoint.threadId) {
+        const lifeline = this.#offerPort({ version, step: ROUTE });
+        this.#cleanups.push(watchLifeline(lifeline, this.#endpoint, this.#events.gone));
+      }
       this.#events.met(block, maxMessageBytes);
     }
     if (lock && !this.#watching) {

@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { createCheckpoint } from "../core/checkpoint.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import { now, soon, threads } from "../core/platform.ts";
@@ -22,7 +23,10 @@ export interface Source {
 }
 
 /** Where a caller is: on the stack of other code, at the start of a task, or of a task that a step has arranged. */
-type Place = "stack" | "task" | "own task";
+type Place = typeof ON_STACK | typeof IN_TASK | typeof IN_OWN_TASK;
+export const ON_STACK = 0;
+export const IN_TASK = 1;
+export const IN_OWN_TASK = 2;
 
 /**
  * Delivers the frames of all links on a thread, in steps. Each step starts when no microtask is left, as a `message`
@@ -147,15 +151,15 @@ function createPump(): Pump {
     }
     if (isActive) return;
     isActive = true;
-    if (place === "own task") step();
-    else if (place === "task") runInCopy(rootContext, step, undefined);
+    if (place === IN_OWN_TASK || (place === IN_TASK && !rootContext)) step();
+    else if (FOR_SERVERS && place === IN_TASK) runInCopy(rootContext, step, undefined);
     else if (rootContext) rootContext.runInAsyncScope(checkpoint.request);
     else checkpoint.request();
   }
 
   function defer(work: () => void): void {
     deferred.push(work);
-    wake(undefined, "stack");
+    wake(undefined, ON_STACK);
   }
 
   return { wake, defer };

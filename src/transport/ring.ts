@@ -27,10 +27,10 @@ export interface Ring {
   readonly memory: Memory;
   readonly words: Int32Array;
   /** In bytes, a power of two. */
-  readonly capacity: number;
+  readonly ringBytes: number;
 }
 
 /** The ring at the start of a buffer. */
-export function ringIn(buffer: ArrayBufferLike, capacity: number): Ring {
-  return { memory: memoryOf(buffer), words: new Int32Array(buffer), capacity };
+export function ringIn(buffer: ArrayBufferLike, ringBytes: number): Ring {
+  return { memory: memoryOf(buffer), words: new Int32Array(buffer), ringBytes };
 }

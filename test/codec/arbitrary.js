@@ -35,7 +35,20 @@ const views = [
 
 const buffer = fc.uint8Array({ maxLength: 48 }).map((bytes) => bytes.slice(0, bytes.length & ~7).buffer);
 
-// Every view has a whole buffer to itself, where a link and structuredClone agree.
+/** A view on part of a resizable buffer, which follows the buffer's length or does not, and perhaps the buffer too. */
+const resizable = fc
+  .tuple(fc.constantFrom(...views), fc.constantFrom(0, 8), fc.boolean(), fc.boolean())
+  .map(([View, offset, follows, withBuffer]) => {
+    const bytes = new ArrayBuffer(16, { maxByteLength: 64 });
+    new Uint8Array(bytes).fill(offset + 1, 4);
+    const view = follows ? new View(bytes, offset) : new View(bytes, offset, 1);
+    return withBuffer ? [view, bytes] : view;
+  });
+
+/** Longer than a part of a message, so that the message is cut after it. */
+const padding = fc.nat(64).map((more) => new Float64Array(2049 + more));
+
+// Every other view has a whole buffer to itself, where a link and structuredClone agree.
 const leaf = fc.oneof(
   { weight: 6, arbitrary: primitive },
   fc.oneof(number, string, fc.boolean(), fc.bigInt()).map(Object),
@@ -44,6 +57,8 @@ const leaf = fc.oneof(
   buffer,
   fc.tuple(fc.constantFrom(...views), buffer).map(([View, bytes]) => new View(bytes)),
   fc.array(number, { maxLength: 20 }),
+  resizable,
+  padding,
 );
 
 // A plan for a value. A "seen" node stands for one of the objects made before it, which may be its own ancestor.
@@ -55,7 +70,7 @@ const { plan } = fc.letrec((tie) => ({
     {
       weight: 3,
       arbitrary: fc.record({
-        kind: fc.constantFrom("object", "object", "object", "bare", "array", "sparse", "map", "set"),
+        kind: fc.constantFrom("object", "object", "object", "bare", "array", "sparse", "hidden", "map", "set"),
         entries: fc.array(fc.tuple(key, tie("plan")), { maxLength: 5 }),
       }),
     },
@@ -67,6 +82,7 @@ const containers = {
   bare: () => Object.create(null),
   array: () => [],
   sparse: () => new Array(3),
+  hidden: () => Object.defineProperty([0, 1, 2], 1, { enumerable: false }),
   map: () => new Map(),
   set: () => new Set(),
 };
@@ -89,19 +105,33 @@ function build({ kind, value, index, entries }, made) {
 /** Pure data that a link must deliver just as structuredClone does, with aliasing and cycles. */
 export const cloneable = plan.map((root) => build(root, []));
 
+/** A view's length, and its length once its buffer has grown. */
+function lengthsOf(view) {
+  const [before, size] = [view.byteLength, view.buffer.byteLength];
+  view.buffer.resize(size + 8);
+  const after = view.byteLength;
+  view.buffer.resize(size);
+  return [before, after];
+}
+
 /**
  * Describes a value as a string, which is the same for two values only if their types, contents, key order and
  * aliasing are. Deep equality checks neither of the last two.
  */
 export function fingerprint(root) {
   const seen = new Map();
-  const bytes = (...args) => new Uint8Array(...args).join();
+  const bytes = (...args) =>
+    new Uint8Array(...args).reduce(
+      (text, byte, i) => (byte ? `${text} ${i}:${byte}` : text),
+      new Uint8Array(...args).length,
+    );
   const visit = (value) => {
     if (Object(value) !== value)
       return `${typeof value} ${Object.is(value, -0) ? "-0" : JSON.stringify(String(value))}`;
     if (seen.has(value)) return `#${seen.get(value)}`;
     seen.set(value, seen.size);
     const type = Object.getPrototypeOf(value)?.constructor.name;
+    if (value.buffer?.resizable) return `${type}(${value.byteOffset} ${lengthsOf(value)} ${visit(value.buffer)})`;
     if (ArrayBuffer.isView(value)) return `${type}(${bytes(value.buffer, value.byteOffset, value.byteLength)})`;
     if (value instanceof ArrayBuffer) return `${type}(${bytes(value)}/${value.maxByteLength})`;
     if (value instanceof RegExp) return `${type}(${value})`;

@@ -19,6 +19,25 @@ for (const inline of [false, true]) {
   });
 }
 
+test("so do values that are cut into parts, wherever the cuts fall", () => {
+  const { encode, decode } = pair({ inParts: true });
+  let cuts = 0;
+  fc.assert(
+    fc.property(cloneable, fc.nat(400), (value, room) => {
+      // It leaves so little of the first part that the cut falls somewhere inside the value.
+      const padded = [new Uint8Array(16_384 - room), value, structuredClone(value)];
+      const expected = fingerprint(structuredClone(padded));
+      for (let i = 0; i < 3; i++) {
+        const message = encode(padded);
+        cuts += message.parts.length;
+        assert.equal(fingerprint(decode(message)), expected);
+      }
+    }),
+    { seed: 3, numRuns: 1500 },
+  );
+  assert.ok(cuts > 2000, `only ${cuts} cuts`);
+});
+
 test("messages that are rolled back, before or after their end, leave no trace", () => {
   const { send, encode, encoder } = pair();
   fc.assert(

@@ -92,7 +92,8 @@ for (const inline of [false, true]) {
         for (let i = 0; i < 3; i++) {
           const message = encode(make());
           assert.equal(fingerprint(decode(message)), fingerprint(structuredClone(make())));
-          if (inline) assert.equal(message.attachments, undefined);
+          // Only the platform can copy a view on a resizable buffer, and Node can read its port while blocked.
+          if (inline && !name.includes("resizable")) assert.equal(message.attachments, undefined);
         }
       });
     }
@@ -135,12 +136,19 @@ test("what structuredClone refuses is refused", () => {
   const view = new DataView(detached.buffer);
   structuredClone(detached.buffer, { transfer: [detached.buffer] });
   const { send } = pair();
-  const refused = [Symbol("s"), Object(Symbol()), () => {}, new WeakMap(), new WeakRef({}), Promise.resolve()];
+  const refused = [
+    Symbol("s"),
+    Object(Symbol()),
+    () => {},
+    new WeakMap(),
+    new WeakRef({}),
+    Promise.resolve(),
+    [].values(),
+    (function* () {})(),
+    new Intl.Collator(),
+  ];
   for (const value of [...refused, detached, detached.buffer, view]) {
     assert.throws(() => send({ value }), { name: "StrettoError", code: "NOT_CLONEABLE" });
-  }
-  for (const value of [[].values(), (function* () {})(), new Intl.Collator()]) {
-    assert.throws(() => send({ value }), { name: "DataCloneError" });
   }
 });
 

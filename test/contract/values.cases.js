@@ -14,7 +14,7 @@ test("values arrive as structuredClone would deliver them", async (t) => {
 
 test("so do values on either side of every change of route", async (t) => {
   const link = t.link("api");
-  for (const size of [0, 1, 4095, 4096, 49_151, 49_152, 131_064, 131_072, 1_000_003]) {
+  for (const size of [0, 1, 4095, 4096, 12_288, 16_384, 49_151, 49_152, 98_303, 98_304, 131_064, 131_072, 1_000_003]) {
     const bytes = new Uint8Array(size).map((_, i) => i * 31);
     const numbers = Array.from({ length: size >> 3 }, (_, i) => i / 7);
     const value = { bytes, again: bytes, numbers, ascii: "a".repeat(size), wide: "\ud800é".repeat(size >> 1) };
@@ -84,7 +84,7 @@ test("errors keep their class, name, message, stack, cause and own fields", asyn
     assert.same(await Promise.allSettled([link.call.throwIt(thrown)]), [{ status: "rejected", reason: thrown }]);
   }
   await assert.rejects(link.call.failWithJunk(), { code: "E_REAL", message: "the real cause" });
-  await assert.rejects(link.call.failWithGetter(), { message: "from the getter" });
+  await assert.rejects(link.call.failWithGetter(), { message: "outer" });
 });
 
 test("instances of classes keep their prototype, at any depth", async (t) => {

@@ -1,9 +1,12 @@
 // Replies to blocking calls, through a mailbox of two words, under every interleaving.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { BROKEN, NOT_BEGUN, PASSED } from "../../dist/transport/mailbox.js";
 import { payloadIn, wordsIn } from "../transport/payloads.js";
 import { load, refute, verify } from "./checker/index.js";
 
+const OUTCOMES = { [NOT_BEGUN]: "none", [PASSED]: "passed", [BROKEN]: "broken" };
 const MAILBOX = "transport/mailbox.js";
 const MEMORY = "transport/memory.js";
 const CAPACITY = 8;
@@ -31,7 +34,7 @@ function calling(calls, { answers = calls.length, hangsUp = false, mayBreak = fa
           const id = -1 - i;
           mailbox.expect(id);
           t.post("guest", id);
-          const outcome = mailbox.receive(id, ms);
+          const outcome = OUTCOMES[mailbox.receive(id, ms)];
           if (outcome === "passed") {
             assert.deepEqual([mailbox.kind, wordsIn(mailbox, length)], [-id, replyTo(id, length)], "a wrong reply");
           }
@@ -48,7 +51,7 @@ function calling(calls, { answers = calls.length, hangsUp = false, mayBreak = fa
         const hangUpIfDone = () => hangsUp && outcomes.length === answers && setState(block, CLOSED);
         t.onMessage = (id) => {
           if (outcomes.length === answers) return;
-          outcomes.push(mailbox.send(-id, id, payloadIn(mailbox, replyTo(id, calls[-1 - id][0]))));
+          outcomes.push(OUTCOMES[mailbox.send(-id, id, payloadIn(mailbox, replyTo(id, calls[-1 - id][0])))]);
           hangUpIfDone();
         };
         t.keep(outcomes);

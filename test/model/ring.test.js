@@ -162,7 +162,7 @@ const PLANTED = {
     { frames: TWO },
   ],
   "room taken that the reader has not passed": [
-    [OUTBOX, "capacity - this.#unread()", "capacity"],
+    [OUTBOX, "ringBytes - this.#unread()", "ringBytes"],
     /wrong frame|for ever/,
   ],
   "room given back before it is read": [

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { RELEASES } from "../releases/kit.js";
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
@@ -14,12 +15,14 @@ function typeCheck(files) {
   return { status, output: stdout + stderr };
 }
 
-test("test/types compiles against the built package, with each expected error", () => {
-  const names = readdirSync(pathOf("../types")).filter((name) => name.endsWith(".ts"));
-  assert.notEqual(names.length, 0);
-  const { status, output } = typeCheck(names.map((name) => pathOf(`../types/${name}`)));
-  assert.equal(status, 0, output);
-});
+for (const folder of ["types", ...RELEASES.map((release) => `releases/${release}/types`)]) {
+  test(`test/${folder} compiles against the built package, with each expected error`, () => {
+    const names = readdirSync(pathOf(`../${folder}`)).filter((name) => name.endsWith(".ts"));
+    assert.notEqual(names.length, 0);
+    const { status, output } = typeCheck(names.map((name) => pathOf(`../${folder}/${name}`)));
+    assert.equal(status, 0, output);
+  });
+}
 
 test("a wrong use fails the check, and so does an expected error that does not come", () => {
   const { status, output } = typeCheck([pathOf("fixtures/wrong-types.ts")]);

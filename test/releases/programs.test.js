@@ -21,9 +21,12 @@ function linesOf(snapshot) {
     });
 }
 
+/** Types that compute others, and gain cases as more can be sent. The release's own type tests hold them instead. */
+const COMPUTED = /^type (Received|Sendable|Remote\w*)</;
+
 function missingLines(old, now) {
   const present = new Set(linesOf(now));
-  return linesOf(old).filter((line) => !present.has(line));
+  return linesOf(old).filter((line) => !present.has(line) && !COMPUTED.test(line));
 }
 
 test("a name or member that is gone, changed or moved is noticed, and a new one is let through", () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import os from "node:os";
 import { afterEach, beforeEach, mock, test } from "node:test";
 import { setImmediate } from "node:timers/promises";
-import { threadPump } from "../../dist/transport/pump.js";
+import { IN_OWN_TASK, IN_TASK, ON_STACK, threadPump } from "../../dist/transport/pump.js";
 import { Spinner } from "../../dist/transport/spinner.js";
 
 /** How long the polls between two looks at the clock take (ms). */
@@ -120,7 +120,7 @@ async function parked(...sources) {
 
 /** Wakes the pump for each source, and waits until it has parked them all. */
 async function drain(...sources) {
-  for (const source of sources) pump.wake(source, "stack");
+  for (const source of sources) pump.wake(source, ON_STACK);
   await parked(...sources);
 }
 
@@ -133,13 +133,13 @@ test("a woken pump does all the work, and parks once", async () => {
 
 test("a pump delivers at once at the start of a task, and never on the stack of other code", async () => {
   const left = {};
-  for (const place of ["stack", "task", "own task"]) {
+  for (const [name, place] of Object.entries({ ON_STACK, IN_TASK, IN_OWN_TASK })) {
     const source = fakeSource("park", { work: 2 });
     pump.wake(source, place);
-    left[place] = source.work;
+    left[name] = source.work;
     await parked(source);
   }
-  assert.deepEqual(left, { stack: 2, task: 1, "own task": 1 });
+  assert.deepEqual(left, { ON_STACK: 2, IN_TASK: 1, IN_OWN_TASK: 1 });
 });
 
 test("each step waits for the microtasks of the last, and deferred work comes before the next frame", async () => {
@@ -154,7 +154,7 @@ test("each step waits for the microtasks of the last, and deferred work comes be
       log.push(`end ${n}`);
     },
   });
-  pump.wake(source, "stack");
+  pump.wake(source, ON_STACK);
   await parked(source);
   assert.deepEqual(log, ["start 2", "end 2", "deferred 2", "start 1", "end 1", "deferred 1"]);
 });
@@ -225,7 +225,7 @@ for (const [name, cost, most] of [
 ]) {
   test(`endless work gives the event loop its turns, with ${name}`, async () => {
     const source = fakeSource("park", { work: 10 * most, cost });
-    pump.wake(source, "stack");
+    pump.wake(source, ON_STACK);
     for (let turn = 0; turn < 5; turn++) {
       const before = source.work;
       await setImmediate();

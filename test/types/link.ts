@@ -30,6 +30,8 @@ const api = {
     yield 1;
     return "end";
   },
+  lines: (): AsyncIterable<string> => ({ async *[Symbol.asyncIterator]() {} }),
+  body: () => new ReadableStream<string>(),
   async sum(numbers: AsyncIterable<number>) {
     return void numbers;
   },
@@ -52,6 +54,8 @@ exactly<[number, string]>()((await link.call.load("a")).pair);
 exactly<Point>()(await link.call.point(new Point()));
 exactly<Promise<number>>()((await link.call.subscribe()).stop("done"));
 exactly<RemoteStream<number, string>>()(await link.call.numbers());
+exactly<RemoteStream<string>>()(await link.call.lines());
+exactly<ReadableStream<string>>()(await link.call.body());
 export const json: Json = await link.call.json({ a: [1, { b: "c" }] });
 
 const pixels = new Uint8Array(4);

@@ -29,6 +29,8 @@ function difference(expected: unknown, actual: unknown): string | undefined {
   }
   if (Object.getPrototypeOf(expected) !== Object.getPrototypeOf(actual)) return " has another type";
   if (Array.isArray(expected)) return listDifference(expected, actual as unknown[]);
+  if (expected instanceof Map) return listDifference([...expected], [...(actual as typeof expected)]);
+  if (expected instanceof Date) return difference(Number(expected), Number(actual));
   const bytes = bytesOf(expected);
   if (bytes) return bytesDifference(bytes, bytesOf(actual) as Uint8Array);
 
@@ -41,7 +43,7 @@ function difference(expected: unknown, actual: unknown): string | undefined {
   return undefined;
 }
 
-/** Throws, naming the place, unless `actual` holds the same JSON-like or binary data as `expected`. */
+/** Throws, naming the place, unless `actual` holds the same plain data, Maps, dates or bytes as `expected`. */
 export function checkPayload(expected: unknown, actual: unknown): void {
   const found = difference(expected, actual);
   if (found) throw new Error(`The payload came back changed: value${found}.`);
