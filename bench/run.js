@@ -33,11 +33,23 @@ await Promise.all([
   // The codecs load native add-ons in Node, and would run slower without them. esbuild cannot be bundled.
   bundle(
     "node",
-    ["host/main.ts", "node.ts", "workers/worker.ts", "workers/memory-worker.ts", "workers/link-worker.ts"],
+    [
+      "host/main.ts",
+      "node.ts",
+      "values/peak-process.ts",
+      "workers/worker.ts",
+      "workers/memory-worker.ts",
+      "workers/link-worker.ts",
+      "workers/rows-worker.ts",
+    ],
     ["msgpackr", "cbor-x", "esbuild"],
   ),
   bundle("node", ["workers/synckit-worker.ts"], ["synckit"]),
-  bundle("browser", ["page.ts", "workers/worker.ts", "workers/link-worker.ts", "workers/blocking-worker.ts"], []),
+  bundle(
+    "browser",
+    ["page.ts", "workers/worker.ts", "workers/link-worker.ts", "workers/rows-worker.ts", "workers/blocking-worker.ts"],
+    [],
+  ),
 ]);
 
 const { main } = await import(pathToFileURL(join(bundles, "node/main.mjs")).href);

@@ -3,6 +3,7 @@ import { blocking } from "./blocking.ts";
 import { calls } from "./calls.ts";
 import { codec } from "./codec.ts";
 import { idle } from "./idle.ts";
+import { large } from "./large.ts";
 import { memory } from "./memory.ts";
 import { message } from "./message.ts";
 import { patterns, pinnedPatterns } from "./patterns.ts";
@@ -15,6 +16,7 @@ import { regions } from "./regions.ts";
 import { ring } from "./ring.ts";
 import { scheduler } from "./scheduler.ts";
 import { streams } from "./streams.ts";
+import { values } from "./values.ts";
 
 /** Every suite, in the order in which they run. A new suite needs only its file and a place here. */
 export const SUITES: readonly Suite[] = [
@@ -24,6 +26,8 @@ export const SUITES: readonly Suite[] = [
   pinned,
   message,
   records,
+  values,
+  large,
   codec,
   ring,
   payloads,
