@@ -1,14 +1,13 @@
+import { showLongestFrame } from "../common/longest-frame.ts";
 import { byId, type Mode, onMode, show } from "../common/panel.ts";
 import type { Book } from "./books.ts";
 import { plain, stretto } from "./search.ts";
 
-const WINDOW_MS = 3000;
-
 const input = byId<HTMLInputElement>("query");
+const forgetFrames = showLongestFrame();
 let mode: Mode;
 let last: AbortController | undefined;
 let counts = { finished: 0, cancelled: 0 };
-let frames: { end: number; ms: number }[] = [];
 
 async function update(): Promise<void> {
   last?.abort();
@@ -39,21 +38,11 @@ function list(books: Book[], status: string): void {
   show({ status });
 }
 
-function watchFrames(start: number): void {
-  requestAnimationFrame(() => {
-    const end = performance.now();
-    frames = [...frames.filter((frame) => frame.end > end - WINDOW_MS), { end, ms: end - start }];
-    show({ frame: `${Math.max(...frames.map(({ ms }) => ms)).toFixed(0)} ms` });
-    watchFrames(end);
-  });
-}
-
 input.addEventListener("input", update);
 onMode((chosen) => {
   mode = chosen;
   counts = { finished: 0, cancelled: 0 };
-  frames = [];
+  forgetFrames();
   show({ ...counts, time: "–" });
   update();
 });
-watchFrames(performance.now());

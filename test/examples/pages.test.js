@@ -9,7 +9,7 @@ test("the lab links to each demo, which fits a phone and links back", inChromium
   const page = await open();
   await page.click("nav >> text=Demos");
   assert.match(await page.textContent("#demos"), /node examples\/server\/server\.js/);
-  for (const name of ["frames", "audio", "life", "search"]) {
+  for (const name of ["frames", "audio", "life", "search", "rows"]) {
     await page.click(`#demos a[href="/examples/${name}/"]`);
     await page.waitForSelector("#mode :checked");
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
@@ -155,6 +155,21 @@ test("search: both modes find what Fuse.js finds, and each key cancels the last 
   await page.waitForSelector("#status >> text=No match");
   assert.equal(await page.textContent("#status"), "No match for “<b>zzz</b>”");
   assert.equal(await page.locator("#hits li").count(), 0);
+});
+
+test("rows: both modes deliver every row, and the dot moves", inChromium, async (t) => {
+  const { makeOrders } = await importExample("rows/orders.ts");
+  const cents = makeOrders(200_000).reduce((sum, order) => sum + order.cents, 0);
+  const page = await (await visit(t)).open("examples/rows/");
+  const place = () => page.$eval("#dot", (dot) => dot.style.left);
+  for (const mode of MODES) {
+    await choose(page, mode);
+    const before = await place();
+    await page.click("#load");
+    await above(page, "time", 0);
+    assert.deepEqual([await figure(page, "rows"), await figure(page, "sum")], [200_000, cents / 100]);
+    assert.notEqual(await place(), before);
+  }
 });
 
 test("without shared memory, audio and life say why, and their plain modes run", inChromium, async (t) => {
