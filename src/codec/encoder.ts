@@ -76,7 +76,11 @@ export function createEncoder(options: EncoderOptions): Encoder {
     } catch (error) {
       throw explain(error, (list ? "arguments" : "value") + path);
     }
-    finish();
+    if (bundle) flush();
+    if (at - start + beside > encoder.maxBytes) checkSize(0);
+    encoder.memory = memory;
+    encoder.startAt = start;
+    encoder.at = at;
     // Attached text has counted one byte for a character. Looking for wider ones is slow, and seldom decides anything.
     if (2 * beside + at - start > encoder.maxBytes) {
       for (const item of encoder.attachments ?? []) if (typeof item === "string" && isWide(item)) charge(item.length);
@@ -84,19 +88,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
     if (moved.size > 0) encoder.transfers = [...moved];
   }
 
-  /** Ends a part, or the message. */
-  function finish(): void {
-    if (bundle) flush();
-    if (at - start + beside > encoder.maxBytes) checkSize(0);
-    encoder.memory = memory;
-    encoder.startAt = start;
-    encoder.at = at;
-  }
-
   /** Hands over what has been written as a part. The next one starts in scratch memory. */
   function cut(): void {
     uint(Tag.CUT);
-    finish();
+    if (bundle) flush();
+    checkSize(0);
+    encoder.memory = memory;
+    encoder.startAt = start;
+    encoder.at = at;
     options.onPart?.();
     beside += at - start;
     start = at = 0;
