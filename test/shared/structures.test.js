@@ -114,10 +114,12 @@ test("reading and writing allocate nothing", () => {
         return Math.abs(process.memoryUsage().heapUsed - before) / 20_000;
       };
       const same = () => block;
-      const least = (array) => Math.min(...Array.from({ length: 8 }, () => (gc(), bytesPerRound(array))));
+      const least = (array) => Math.min(...Array.from({ length: 12 }, () => (gc(), bytesPerRound(array))));
       console.log(JSON.stringify([least(same), least(() => block.subarray(0))]));`,
       "--expose-gc",
       "--min-semi-space-size=32",
+      // Unoptimised code boxes each float that it copies, and on a busy machine a compiler thread can finish too late.
+      "--no-concurrent-recompilation",
     ),
   );
   assert.ok(quiet < 1, `${quiet} bytes a round`);
