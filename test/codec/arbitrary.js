@@ -61,6 +61,11 @@ const leaf = fc.oneof(
   padding,
 );
 
+const withHiddenIndex = () => Object.defineProperty([0, 1, 2], 1, { enumerable: false });
+
+// The standard leaves such an index out, as a link does. JavaScriptCore's structuredClone keeps it, so is no measure.
+const hiddenKinds = 1 in structuredClone(withHiddenIndex()) ? [] : ["hidden"];
+
 // A plan for a value. A "seen" node stands for one of the objects made before it, which may be its own ancestor.
 const { plan } = fc.letrec((tie) => ({
   plan: fc.oneof(
@@ -70,7 +75,7 @@ const { plan } = fc.letrec((tie) => ({
     {
       weight: 3,
       arbitrary: fc.record({
-        kind: fc.constantFrom("object", "object", "object", "bare", "array", "sparse", "hidden", "map", "set"),
+        kind: fc.constantFrom("object", "object", "object", "bare", "array", "sparse", ...hiddenKinds, "map", "set"),
         entries: fc.array(fc.tuple(key, tie("plan")), { maxLength: 5 }),
       }),
     },
@@ -82,7 +87,7 @@ const containers = {
   bare: () => Object.create(null),
   array: () => [],
   sparse: () => new Array(3),
-  hidden: () => Object.defineProperty([0, 1, 2], 1, { enumerable: false }),
+  hidden: withHiddenIndex,
   map: () => new Map(),
   set: () => new Set(),
 };
