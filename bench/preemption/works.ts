@@ -1,5 +1,6 @@
 import { Random } from "../../src/lab/statistics/index.ts";
 import type { Work } from "../../src/lab/suites/preemption/slowdown.ts";
+import { list } from "../list.ts";
 
 const SYLLABLES = "an be cor di el fa gu ha in jo ka lu me no or pi qua re sto ti un vi wo zy".split(" ");
 const VOCABULARY = 2000;
@@ -7,13 +8,11 @@ const VOCABULARY = 2000;
 /** Seeded inputs for packages.js, each for some tens of milliseconds. */
 export function packageWorks(seed: number): Work[] {
   const random = new Random(seed);
-  const many = <Item>(length: number, make: (index: number) => Item): Item[] =>
-    Array.from({ length }, (_, index) => make(index));
-  const words = many(VOCABULARY, () => many(3, () => SYLLABLES[random.below(SYLLABLES.length)]).join(""));
+  const words = list(VOCABULARY, () => list(3, () => SYLLABLES[random.below(SYLLABLES.length)]).join(""));
   // As in real text, a few words are common and most are rare.
   const word = (): string => words[Math.floor(VOCABULARY ** random.float()) - 1];
-  const line = (length = 8): string => many(length, word).join(" ");
-  const bytes = (lines: number): Uint8Array => new TextEncoder().encode(many(lines, () => line()).join("\n"));
+  const line = (length = 8): string => list(length, word).join(" ");
+  const bytes = (lines: number): Uint8Array => new TextEncoder().encode(list(lines, () => line()).join("\n"));
   const declaration = (index: number): string => `
     /** ${line()} */
     function ${word()}${index}(list, { limit = ${index} } = {}) {
@@ -24,13 +23,13 @@ export function packageWorks(seed: number): Work[] {
       }
       return found;
     }`;
-  const before = many(22_000, () => line());
+  const before = list(22_000, () => line());
   const after = before.map((text) => (random.below(10) === 0 ? line() : text));
-  const records = many(5000, () => ({ title: line(5), author: line(2) }));
+  const records = list(5000, () => ({ title: line(5), author: line(2) }));
   return [
     { name: "pako", entry: "compress", args: [bytes(6000)] },
-    { name: "acorn", entry: "parseProgram", args: [many(800, declaration).join("\n")] },
-    { name: "aes-js", entry: "encrypt", args: [many(32, () => random.below(256)), bytes(10_000)] },
+    { name: "acorn", entry: "parseProgram", args: [list(800, declaration).join("\n")] },
+    { name: "aes-js", entry: "encrypt", args: [list(32, () => random.below(256)), bytes(10_000)] },
     { name: "diff", entry: "compareTexts", args: [before.join("\n"), after.join("\n")] },
     { name: "fuse.js", entry: "search", args: [records, words[40]] },
   ];

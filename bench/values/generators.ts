@@ -1,5 +1,6 @@
 // Values that apps really send. Each comes out the same for one seed, in every engine.
 import type { Random } from "../../src/lab/statistics/index.ts";
+import { list } from "../list.ts";
 
 /** The first letter of an alphabet, and how many follow. */
 type Script = readonly [first: number, count: number];
@@ -12,7 +13,6 @@ const SCRIPTS: Record<string, Script> = {
   Chinese: [0x4e00, 3000],
 };
 
-const list = <Item>(length: number, make: (index: number) => Item): Item[] => Array.from({ length }, (_, i) => make(i));
 const pick = <Item>(random: Random, items: readonly Item[]): Item => items[random.below(items.length)];
 
 function word(random: Random, [first, count]: Script = LATIN, length = 2 + random.below(count > 100 ? 2 : 9)): string {

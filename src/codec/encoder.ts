@@ -76,6 +76,7 @@ export function createEncoder(options: EncoderOptions): Encoder {
     } catch (error) {
       throw explain(error, (list ? "arguments" : "value") + path);
     }
+    // `cut` ends the same way. A shared function would be one more that every plain call enters.
     if (bundle) flush();
     if (at - start + beside > encoder.maxBytes) checkSize(0);
     encoder.memory = memory;

@@ -6,7 +6,10 @@ import type { Reader, Writer } from "./types.ts";
 /** What this file reads of a platform object. Each has only some of it. */
 type Host = File & URL & ImageData & Iterable<[string, string]> & Record<PropertyKey, unknown>;
 
-/** The classes that some runtime refuses to clone, or clones as something less. The index is what is sent. */
+/**
+ * The classes that some runtime refuses to clone, or clones as something less. The index is what is sent.
+ * The first two are made again from their constructor's arguments, and the rest by appending their entries.
+ */
 const REBUILT = ["URL", "File", "URLSearchParams", "Headers", "FormData"];
 
 /** The prototypes whose objects the platform is known to clone whole. */

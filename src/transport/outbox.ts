@@ -6,7 +6,10 @@ import { HEADER_BYTES, ID, KIND, LENGTH, type Ring, ringIn, STAMP, WRAPPED } fro
 /** A full ring is followed by one this many times as large, up to a limit. Past that, frames go by the port. */
 const GROWTH = 4;
 export const MAX_RING_BYTES: number = 8 * 1024 * 1024;
-/** A larger payload goes by the port, and so does a part that finds no room, so that one large value does not leave a large ring behind. */
+/**
+ * A larger payload goes by the port, and so does a part that finds no room.
+ * That way one large value does not leave a large ring behind.
+ */
 const MAX_RING_PAYLOAD = 256 * 1024;
 /** A posted payload from this size on is transferred. A smaller one is cheaper to clone. */
 const TRANSFER_BYTES = 16 * 1024;
