@@ -1,5 +1,5 @@
 import { StrettoError } from "../core/errors.ts";
-import { NodeBuffer } from "../core/platform.ts";
+import { isJavaScriptCore, NodeBuffer } from "../core/platform.ts";
 import { TYPED_ARRAYS } from "../core/typed-arrays.ts";
 import { LONG_ARRAY } from "./limits.ts";
 
@@ -60,12 +60,27 @@ export function errorIndex(prototype: object | null): number {
   return index < 0 ? errorIndex(Object.getPrototypeOf(prototype)) : index;
 }
 
+/** The platform's clone of a value, or undefined if it refuses. */
+export function tryClone<Value>(value: Value): Value | undefined {
+  try {
+    return structuredClone(value);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Whether an array's own enumerable keys are exactly its indices. Indices come first among keys, and in order. */
 export function isDense(array: unknown[]): boolean {
   const { length } = array;
   if (length < LONG_ARRAY) {
     const keys = Object.keys(array);
     return keys.length === length && (length === 0 || keys[length - 1] === `${length - 1}`);
+  }
+  // JavaScriptCore makes those strings either way. It is several times quicker to clone numbers, and see what else came.
+  if (isJavaScriptCore && array.findIndex((item) => typeof item !== "number") < 0) {
+    const clone = tryClone(array);
+    if (clone) clone.length = 0;
+    if (clone && Object.keys(clone).length === 0) return true;
   }
   // This needs no string for each index. A hidden index or a hole shifts the values that follow it.
   const values = Object.values(array);

@@ -1,3 +1,4 @@
+import { tryClone } from "./builtins.ts";
 import { notCloneable } from "./refusals.ts";
 import * as Tag from "./tags.ts";
 import { marks } from "./transfer.ts";
@@ -18,14 +19,6 @@ const clonedWhole: WeakSet<object> = /* @__PURE__ */ new WeakSet();
 export function writeAttached({ uint, attach }: Writer, object: object): void {
   uint(Tag.ATTACHED);
   attach(object);
-}
-
-function tryClone(host: Host): Host | undefined {
-  try {
-    return structuredClone(host);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Writes an object of one of the platform's own classes. A trial on the first of each class shows how it fares. */

@@ -23,8 +23,8 @@ export const stepTo = (key: unknown): string =>
 /** Puts what was thrown while a value was written in Stretto's words. `path` says where that was. */
 export function explain(error: unknown, path: string): unknown {
   const { code, message } = Object(error) as StrettoError;
-  // Each engine has its own words for a stack overflow.
-  if (/^(Maximum call stack|too much recursion)/.test(message)) return tooDeep();
+  // Each engine has its own words for a stack overflow. V8 ends the process if it has no stack to compile a pattern on.
+  if (message?.startsWith?.("Maximum call stack") || message === "too much recursion") return tooDeep();
   return code === "NOT_CLONEABLE"
     ? new StrettoError(
         code,

@@ -43,8 +43,8 @@ function byListeners(callback: () => void): Checkpoint {
     request() {
       isWanted = true;
       if (isComing) return;
-      isComing = true;
       port2.postMessage(0);
+      isComing = true;
       // In Safari, a worker's channel delivers nothing while the page computes. Its timers go on.
       if (isJavaScriptCore && !inPage()) listenOn(AbortSignal.timeout(0), "abort");
     },

@@ -1,7 +1,7 @@
-import { CANCEL, CLOSE } from "../protocol.ts";
+import { CANCEL, CLOSE, SENDER_EXITS } from "../protocol.ts";
 import { peerBlockedOn } from "../transport/blocker.ts";
 import type { Channel } from "../transport/channel.ts";
-import { CANCELLABLE_IDS, CANCELLED, CLOSED, STATE } from "../transport/memory.ts";
+import { CANCELLABLE_IDS, CANCELLED, CLOSED, FAILED, STATE } from "../transport/memory.ts";
 
 /**
  * Lets a cancel or a close overtake the frames in front of it, so that a call that waits never starts, and a handler
@@ -14,6 +14,7 @@ export class Cancellations {
   /** For each id of the peer's, how many `CANCEL` frames have arrived and wait for their turn. */
   readonly #arrived = new Map<number, number>();
   #isClosing = false;
+  #isPeerExiting = false;
 
   constructor(channel: Channel) {
     this.#channel = channel;
@@ -29,7 +30,8 @@ export class Cancellations {
 
   /** Looks at a frame ahead of its turn. */
   preview(kind: number, id: number): void {
-    if (kind === CLOSE) this.#isClosing = true;
+    if (kind === CLOSE && id === SENDER_EXITS) this.#isPeerExiting = true;
+    else if (kind === CLOSE) this.#isClosing = true;
     else if (kind === CANCEL) this.#arrived.set(id, (this.#arrived.get(id) ?? 0) + 1);
   }
 
@@ -48,15 +50,15 @@ export class Cancellations {
   /** Whether the peer is known to have given up on a call. For the id 0: whether it has closed the link. */
   has(id: number): boolean {
     const { own, peer } = this.#channel;
-    if (this.#isClosing || (own && Atomics.load(own, STATE) >= CLOSED)) return true;
+    if (this.#isClosing || (own && Atomics.load(own, STATE) === CLOSED)) return true;
     if (id < 0) return peerBlockedOn(this.#channel) !== id;
     if (peer && id < CANCELLABLE_IDS) return (Atomics.load(peer, CANCELLED + (id >> 5)) & (1 << id)) !== 0;
     return this.#arrived.size > 0 && this.#arrived.has(id);
   }
 
-  /** The same, by all that has reached this thread. */
+  /** The same, by all that has reached this thread. The peer's end counts too, though it keeps no plain call from starting. */
   hasByNow(id: number): boolean {
     if (!this.#channel.peer || id >= CANCELLABLE_IDS) this.#channel.peek();
-    return this.has(id);
+    return this.#isPeerExiting || this.#channel.state === FAILED || this.has(id);
   }
 }

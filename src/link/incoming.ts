@@ -169,8 +169,9 @@ export class Incoming {
   #begin(job: IncomingJob): void {
     const { id, kind } = job;
     const isPooled = kind > CALLBACK;
-    // A notification runs even if the link is closing: its sender was promised delivery, and waits for nothing.
-    if (job.hasTerms || isPooled || (id !== 0 && this.#parts.cancellations.has(id))) job.throwIfAborted();
+    // A notification or a callback runs even if the link is closing: its sender may be waiting for nothing.
+    if (job.hasTerms || isPooled || (kind === CALL && id !== 0 && this.#parts.cancellations.has(id)))
+      job.throwIfAborted();
     if (isPooled && !this.#pooled.claim(id)) throw undefined;
   }
 

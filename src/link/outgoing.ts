@@ -13,7 +13,6 @@ import {
   PING,
   RETURN,
   type Target,
-  THROW,
   UNSENDABLE,
 } from "../protocol.ts";
 import { peerBlockedOn } from "../transport/blocker.ts";
@@ -105,7 +104,11 @@ export class Outgoing {
       try {
         this.send(CALL, id, target, args, undefined);
       } catch (error) {
-        this.answered(THROW, id, error);
+        // Not by `answered`: the cause may be a full stack, with no room for a further function.
+        if (this.#slots[id]) this.unsettled--;
+        this.#slots[id] = undefined;
+        this.#free.push(id);
+        throw error;
       }
     });
   }
@@ -241,8 +244,11 @@ export class Outgoing {
       try {
         this.send(kind, id, target, args, terms);
       } catch (error) {
-        this.answered(THROW, id, error);
-        return;
+        if (this.#slots[id]) this.unsettled--;
+        this.#slots[id] = undefined;
+        this.#free.push(id);
+        if (terms) this.countIfLate(terms);
+        throw error;
       }
       if (terms) this.#watch(id, call, terms, targetName(target));
       if (isBehindBlocker && !onItem) this.#watchForDeadlock(id, call, blocker.id);

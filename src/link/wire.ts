@@ -21,6 +21,14 @@ type WriteReference = (value: object, wire: Wire, isTrial: boolean) => boolean;
 /** What each attachment is taken to weigh in the size that `send` returns. */
 const ATTACHMENT_WEIGHT = 1 << 16;
 
+/** The payload of a frame that the platform serialises. */
+const unencoded = (attachments: unknown[], attachedBytes: number): Payload => ({
+  startAt: 0,
+  at: 0,
+  attachments,
+  attachedBytes,
+});
+
 /** Turns values into frames. Replies to blocking calls overtake other frames, and so have a wire of their own. */
 export class Wire {
   readonly encoder: Encoder;
@@ -37,6 +45,8 @@ export class Wire {
   #partBytes = 0;
   #kind = 0;
   #isWriting = false;
+  /** Set from a frame's failure until it has been taken back. On a full stack, that takes a second try. */
+  #isSpoiled = false;
 
   constructor(
     sink: Sink,
@@ -62,6 +72,7 @@ export class Wire {
     if (this.#isWriting) {
       throw unsupported("A getter cannot use the link that is reading it. Read the value first.");
     }
+    if (this.#isSpoiled) this.#takeBack();
     const { encoder, undo } = this;
     let isSent = false;
     this.#isWriting = true;
@@ -80,16 +91,15 @@ export class Wire {
       isSent = this.#sink.send(kind, id, encoder);
       return this.#partBytes + encoder.at - encoder.startAt + (encoder.attachments?.length ?? 0) * ATTACHMENT_WEIGHT;
     } finally {
-      if (isSent) encoder.clear();
-      else {
-        encoder.rollback();
-        for (const step of undo.reverse()) step();
-        this.#parts = [];
-        if (this.#partBytes > 0) this.#sendUnencoded(PART, 0, undefined, undefined);
-      }
       this.#isWriting = false;
-      this.#partBytes = 0;
-      if (undo.length > 0) undo.length = 0;
+      if (isSent) {
+        encoder.clear();
+        this.#partBytes = 0;
+        if (undo.length > 0) undo.length = 0;
+      } else {
+        this.#isSpoiled = true;
+        this.#takeBack();
+      }
     }
   }
 
@@ -106,6 +116,16 @@ export class Wire {
     } catch (error) {
       if (!this.#trySend(kind === RETURN ? UNSENDABLE : THROW, id, error)) this.post(UNSENDABLE, id);
     }
+  }
+
+  /** Undoes a frame that was not sent. If the peer has parts of it, an empty part tells it to drop them. */
+  #takeBack(): void {
+    this.encoder.rollback();
+    while (this.undo.length > 0) this.undo.pop()?.();
+    this.#parts = [];
+    if (this.#partBytes > 0) this.#sink.send(PART, 0, unencoded([], 0));
+    this.#partBytes = 0;
+    this.#isSpoiled = false;
   }
 
   /**
@@ -135,16 +155,8 @@ export class Wire {
   #sendUnencoded(kind: number, id: number, head: unknown, args: unknown[] | undefined): number {
     const attachedBytes = this.#weigh(head, args);
     if (attachedBytes > this.encoder.maxBytes) return 0;
-    const attachments = args ? [head, args] : [head];
     try {
-      this.#sink.send(kind, id, {
-        memory: undefined,
-        startAt: 0,
-        at: 0,
-        attachments,
-        transfers: undefined,
-        attachedBytes,
-      });
+      this.#sink.send(kind, id, unencoded(args ? [head, args] : [head], attachedBytes));
       return attachedBytes;
     } catch {
       // The platform refuses a proxy, which the codec can read.

@@ -136,19 +136,29 @@ export class Channel implements Source {
    * while spinning pays, which shows that a core is free.
    */
   prepare(): void {
-    if (!this.isAwake && this.outbox.memory && this.spinner.window > 0 && this.spinner.waitsToSkip === 0)
-      this.outbox.wakePeer();
+    try {
+      if (!this.isAwake && this.outbox.memory && this.spinner.window > 0 && this.spinner.waitsToSkip === 0)
+        this.outbox.wakePeer();
+    } catch {
+      Promise.resolve().then(this.#wakeBothEnds);
+    }
   }
 
   /** Sends a frame. Never blocks. If it throws, nothing was sent. */
   send(kind: number, id: number, payload: Payload): boolean {
     if (this.#isClosed) return false;
     if (!this.transport && this.peer) this.#openIfJudged();
-    this.outbox.send(kind, id, payload);
-    if (id > 0) this.#expectsFrame = true;
-    if (this.isAwake) this.spinner.until = 0;
-    else if (id > 0 && this.peer && !this.crowded && !this.spinner.skips()) this.#pump.wake(this, ON_STACK);
-    else if (id >= 0) this.rest();
+    this.outbox.isSent = false;
+    try {
+      this.outbox.send(kind, id, payload);
+      if (id > 0) this.#expectsFrame = true;
+      if (this.isAwake) this.spinner.until = 0;
+      else if (id > 0 && this.peer && !this.crowded && !this.spinner.skips()) this.#pump.wake(this, ON_STACK);
+      else if (id >= 0) this.rest();
+    } catch (error) {
+      if (!this.outbox.isSent) throw error;
+      Promise.resolve().then(this.#wakeBothEnds);
+    }
     return true;
   }
 
@@ -228,6 +238,12 @@ export class Channel implements Source {
   }
 
   readonly #wake = (): void => this.#pump.wake(this, IN_OWN_TASK);
+
+  /** Makes up for a wake-up that a full stack cut short. It is queued by the platform's own functions, which need least. */
+  readonly #wakeBothEnds = (): void => {
+    this.#postReceipt();
+    this.resume();
+  };
 
   /** Without shared memory, most frames come with a task of their own, and need no pump. */
   #deliverInTask(): void {

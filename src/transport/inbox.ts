@@ -56,10 +56,10 @@ export class Inbox implements OpenFrame {
     return true;
   }
 
-  /** How many frames are known to have been sent, and are not done. */
+  /** How many frames are known to have been sent, and are not done. Those behind one that its sender still holds are not. */
   backlog(): number {
     const announced = this.#block ? (Atomics.load(this.#block, SENT) - this.taken) | 0 : 0;
-    return Math.max(announced, this.#posted.size);
+    return Math.max(announced, this.#posted.has((this.taken + 1) | 0) ? this.#posted.size : 0);
   }
 
   /** Opens the next frame, and returns true, if it is here. It may be called again for the same frame. */

@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { StrettoError } from "../core/errors.ts";
 import { inPage, inWebWorker, isBun, isDeno, threads } from "../core/platform.ts";
 import { type AnyEndpoint, listen, patch } from "./endpoint.ts";
@@ -39,15 +40,16 @@ export function intercept<Name extends string>(
  */
 export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onGone: OnGone): Array<() => void> {
   if (!endpoint.terminate) return [listen(endpoint, "close", () => onGone(linkClosed()))];
-  if (endpoint.threadId === -1) queueMicrotask(() => onGone(workerFailed("had already ended")));
+  if (FOR_SERVERS && endpoint.threadId === -1) queueMicrotask(() => onGone(workerFailed("had already ended")));
   // Deno's and Bun's errors are reported with the exit that follows, since Bun runs the worker's last words in between.
   let failure: StrettoError | undefined;
   const exited = (code: number): void => onGone(failure ?? workerFailed(`exited with code ${code}`));
   if (endpoint.on) {
     const stopErrors = listen(endpoint, "error", (error: unknown) => {
       failure = workerFailed("threw", error);
-      // Node's exit waits for the worker's I/O, which may never end.
-      if (!isDeno && !isBun) onGone(failure);
+      // Node's exit waits for the worker's I/O, which may never end. Its error can overtake its last messages, so the
+      // event loop first gets one whole turn to read those.
+      if (FOR_SERVERS && !isDeno && !isBun) setImmediate(() => setImmediate(exited, 1));
     });
     // These stay until the exit: with no listener, an error on the worker's way out would end the process.
     const stopExit = listen(endpoint, "exit", (code: number) => {
@@ -60,14 +62,17 @@ export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onG
   // Browsers have no event for this.
   const restore = intercept(endpoint, "terminate", () => onGone(workerFailed("was terminated")));
   const stop = listen(endpoint, "error", (event: ErrorEvent) => {
-    if (started() && !threads) return;
+    if (started() && !(FOR_SERVERS && threads)) return;
     event.preventDefault();
     failure = event.message
-      ? workerFailed(started() ? "threw" : "threw as it started", event.error ?? new Error(event.message))
+      ? workerFailed(
+          FOR_SERVERS && started() ? "threw" : "threw as it started",
+          event.error ?? new Error(event.message),
+        )
       : workerFailed("script failed to load: check its URL, imports and headers");
-    if (!endpoint.threadId) onGone(failure);
+    if (!FOR_SERVERS || !endpoint.threadId) onGone(failure);
   });
-  if (!threads) return [stop, restore];
+  if (!FOR_SERVERS || !threads) return [stop, restore];
   // A web worker of Deno or Bun, whose listeners stay too. Only Bun's has a thread id, and this event.
   listen(endpoint, "close", (event: CloseEvent) => exited(event.code));
   return [restore];
@@ -87,7 +92,7 @@ function watchThread(): Array<() => void> {
     for (const each of lastWords) each(error);
   };
   // Deno takes each of its web workers for a main thread.
-  if (threads && (!threads.isMainThread || inWebWorker())) {
+  if (FOR_SERVERS && threads && (!threads.isMainThread || inWebWorker())) {
     let thrown: unknown;
     const onError = (error: unknown): void => {
       thrown = process.listenerCount("uncaughtException") ? undefined : error;

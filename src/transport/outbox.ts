@@ -17,10 +17,12 @@ const TRANSFER_BYTES = 16 * 1024;
 const MESSAGE_BYTES = 256;
 
 /** An encoded frame, and what must go beside it by the port. Without memory, the attachments are the whole frame. */
-export interface Payload extends Pick<Room, "memory" | "startAt"> {
+export interface Payload {
+  readonly memory?: Memory | undefined;
+  readonly startAt: number;
   readonly at: number;
   readonly attachments: unknown[] | undefined;
-  readonly transfers: unknown[] | undefined;
+  readonly transfers?: unknown[] | undefined;
   /** The bytes that the attachments are known to hold. */
   readonly attachedBytes: number;
 }
@@ -45,6 +47,8 @@ export class Outbox implements Room {
   postedBytes = 0;
   /** Whether a full ring may be followed by a larger one. */
   mayGrow = true;
+  /** Set at the moment that a frame is out. Whoever needs to know that after a throw clears it first. */
+  isSent = false;
   readonly #poster: Poster;
   #block: Int32Array | undefined;
   #ring: Ring | undefined = undefined;
@@ -66,12 +70,13 @@ export class Outbox implements Room {
     Atomics.store(this.#block as Int32Array, SENT, this.#sent);
   }
 
-  /** Sends a frame. Never waits. If it throws, the frame was not sent. */
+  /** Sends a frame. Never waits. Only a full stack makes it throw once the frame is out. */
   send(kind: number, id: number, payload: Payload): void {
     const size = payload.at - payload.startAt;
     const needsPort = !this.#ring || payload.attachments || payload.transfers;
     if (needsPort || (payload.memory !== this.memory && !this.#copyIn(payload, size, kind))) {
       this.#post(kind, id, payload);
+      this.isSent = true;
       return;
     }
     const { words } = this.#ring as Ring;
@@ -87,6 +92,7 @@ export class Outbox implements Room {
     this.startAt += length;
     this.#written = (this.#written + length) | 0;
     Atomics.store(block, SENT, this.#sent);
+    this.isSent = true;
     if (Atomics.load(block, SLEEP) !== AWAKE) this.wakePeer();
   }
 
@@ -162,8 +168,9 @@ export class Outbox implements Room {
   #grow({ ringBytes }: Ring): boolean {
     if (ringBytes >= MAX_RING_BYTES || !this.mayGrow) return false;
     const buffer = new SharedArrayBuffer(ringBytes * GROWTH);
+    const ring = ringIn(buffer, buffer.byteLength);
     this.#postNumbered(NEW_RING, 0, 0, buffer, undefined, undefined);
-    this.#use(ringIn(buffer, buffer.byteLength));
+    this.#use(ring);
     return true;
   }
 
@@ -188,12 +195,11 @@ export class Outbox implements Room {
     transfer: unknown[] | undefined,
   ): void {
     const number = (this.#sent + 1) | 0;
+    if (this.#ring) this.acknowledge(Atomics.load(this.#block as Int32Array, PORT_READ));
     this.#poster.postFrame([number, kind, id, weight, 0, buffer, attachments], transfer);
     this.#sent = number;
     this.#posted = (this.#posted + weight) | 0;
     this.postedBytes += weight * WEIGHT_BYTES;
-    if (!this.#ring) return;
-    Atomics.store(this.#block as Int32Array, SENT, number);
-    this.acknowledge(Atomics.load(this.#block as Int32Array, PORT_READ));
+    if (this.#ring) Atomics.store(this.#block as Int32Array, SENT, number);
   }
 }

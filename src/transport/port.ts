@@ -73,6 +73,7 @@ export class Port {
   #isClosed = false;
   /** Whether the app has called `terminate`, which keeps Node alive until the worker has ended. */
   #isTerminating = false;
+  #stopListening: (() => void) | undefined;
   #watching = false;
   #held: boolean | undefined;
   #clockOffset = Infinity;
@@ -86,7 +87,12 @@ export class Port {
     let unreadable = 0;
     this.#cleanups = [
       ...watchEndpoint(endpoint, () => this.#heard, events.gone),
-      beforeThreadEnds(events.ending),
+      beforeThreadEnds((error) => {
+        events.ending(error);
+        // This thread will hear no greeting now, and its own may have been missed. So the early frames go behind a new one.
+        this.greetAgain();
+        this.useRoute();
+      }),
       listenMarked(endpoint, (data) => this.#receive(data, endpoint)),
       listen(endpoint, "messageerror", () => {
         if (this.#route === endpoint) this.#unreadable();
@@ -98,6 +104,9 @@ export class Port {
     ];
     if (FOR_SERVERS && endpoint.terminate && endpoint.on) {
       this.#cleanups.push(intercept(endpoint, "terminate", () => (this.#isTerminating = true)));
+      // Node stops a worker's messages when the app removes its last listener, as `once` does, and a greeting with them.
+      this.#stopListening = listen(endpoint, "message", () => {});
+      this.#cleanups.push(this.#stopListening);
     }
     const locked = (name?: string): void => {
       const waiting = this.#untilLocked ?? [];
@@ -152,7 +161,7 @@ export class Port {
     if (this.#early.length > 0) this.post(this.#early.splice(0), this.#earlyTransfers.splice(0));
   }
 
-  /** For an end that is blocked, and so cannot hear the greeting of a peer that missed its own. */
+  /** For an end that is blocked or ending, and so cannot hear the greeting of a peer that missed its own. */
   greetAgain(): void {
     if (!this.#met) this.#greet();
   }
@@ -176,9 +185,9 @@ export class Port {
   /** Sets whether the link keeps Node alive. */
   hold(held: boolean): void {
     if (held === this.#held || (FOR_SERVERS && this.#isTerminating)) return;
-    this.#held = held;
     if (held) this.#endpoint.ref?.();
     else this.#endpoint.unref?.();
+    this.#held = held;
     if (isDeno) holdForStart(this, held && !this.#route);
   }
 
@@ -288,6 +297,7 @@ export class Port {
     // A new port holds its messages back at first, so it must have carried one before this thread may block.
     if (step > (this.makesRoute ? 1 : 0)) {
       this.#heard = true;
+      if (FOR_SERVERS) this.#stopListening?.();
       this.#events.heard();
     }
   }

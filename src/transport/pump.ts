@@ -150,11 +150,14 @@ function createPump(): Pump {
       source.inbox.unpark();
     }
     if (isActive) return;
+    // Asked for first: on a full stack this throws, and then no step is sure to come.
+    if (place === ON_STACK) {
+      if (rootContext) rootContext.runInAsyncScope(checkpoint.request);
+      else checkpoint.request();
+    }
     isActive = true;
-    if (place === IN_OWN_TASK || (place === IN_TASK && !rootContext)) step();
-    else if (FOR_SERVERS && place === IN_TASK) runInCopy(rootContext, step, undefined);
-    else if (rootContext) rootContext.runInAsyncScope(checkpoint.request);
-    else checkpoint.request();
+    if (FOR_SERVERS && rootContext && place === IN_TASK) runInCopy(rootContext, step, undefined);
+    else if (place !== ON_STACK) step();
   }
 
   function defer(work: () => void): void {

@@ -107,6 +107,23 @@ for (const how of ["exits", "throws"]) {
   });
 }
 
+test(
+  "a call and a callback arrive though their sender exits while the receiver is busy",
+  async (t) => {
+    const log = [];
+    const take = (way) => void log.push(way);
+    const link = t.link("guarantees", { expose: { take } });
+    await link.ready;
+    const flag = newFlag();
+    const exit = outcome(link.call.reportThenExit(take, flag));
+    assert(HOLDS.computes(flag));
+    busyFor(30);
+    assert.equal(await exit, "WORKER_FAILED");
+    assert.same(log, ["callback", "call", "notification"]);
+  },
+  withFlags,
+);
+
 // ---- One handler's microtasks run before the next handler starts ----
 
 /** Enough handlers to outlast any batch, with chains of microtasks of several lengths. */

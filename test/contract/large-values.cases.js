@@ -94,6 +94,18 @@ test("a large value that proves unsendable rejects its own call alone, and uses 
   }
 });
 
+test("so does one that fails ahead of a transfer, whose mark stays unused", async (t) => {
+  const link = open(t);
+  await link.ready;
+  for (const large of [new Uint8Array(20_000), table(ROWS)]) {
+    const bytes = new Uint8Array(8);
+    await assert.rejects(link.call.echo(large, Symbol("junk"), transfer(bytes, [bytes.buffer])), {
+      code: "NOT_CLONEABLE",
+    });
+    assert.same(await link.call.echo(bytes), new Uint8Array(8));
+  }
+});
+
 test("so does one that passes the limit in a late part", async (t) => {
   const link = open(t, { maxMessageBytes: 200_000 });
   await assert.rejects(link.call.echo(table(ROWS)), { code: "TOO_LARGE" });

@@ -73,6 +73,46 @@ for (const transport of ["shared", "message"]) {
     });
   }
 
+  for (const how of ["exits", "throws"]) {
+    for (const second of ["a port", "17 MiB"]) {
+      test(`one with ${second} before the handshake outlives a sender that ${how} (${transport})`, LIMIT, async (t) => {
+        for (const isBusy of [false, true]) {
+          const sent = newFlag();
+          const { link, assertAllCame } = openCounting(t, transport, 3, { atStart: { count: 3, how, second, sent } });
+          if (isBusy) assert.ok(HOLDS.blocks(sent) && Atomics.wait(sent, 0, 1, 100));
+          await link.closed;
+          assertAllCame();
+        }
+      });
+    }
+
+    test(`notifications reach a late connect() though their sender ${how} (${transport})`, LIMIT, async (t) => {
+      const connected = newFlag();
+      const worker = spawn({ connected, atStart: { count: 3, how } });
+      // This is the worker's greeting, which the link therefore misses.
+      await new Promise((resolve) => worker.once("message", resolve));
+      const numbers = [];
+      const link = connect(worker, { transport, expose: { take: (number) => void numbers.push(number) } });
+      t.after(() => link.close());
+      link.ref();
+      raise(connected);
+      await link.closed;
+      assert.deepEqual(numbers, [0, 1, 2]);
+    });
+  }
+
+  test(`a time-out does not wait for an early frame that its sender still holds (${transport})`, LIMIT, async (t) => {
+    const [sent, release] = [newFlag(), newFlag()];
+    const atStart = { count: 3, how: "blocks", second: "a port", sent };
+    const { link, allCame, assertAllCame } = openCounting(t, transport, 3, { release, atStart });
+    await raised(sent);
+    await assert.rejects(link.with({ timeout: 20 }).never(), { code: "TIMEOUT" });
+    // The sender is still there to be woken, so it has not given up.
+    while (Atomics.notify(release, 0) === 0) assert.equal(await Promise.race([allCame, sleep(2, "held")]), "held");
+    await allCame;
+    assertAllCame();
+  });
+
   test(`a notification sent before the handshake runs while its sender blocks (${transport})`, async (t) => {
     const link = connect(spawn(), { transport });
     t.after(() => link.close());

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { workerData } from "node:worker_threads";
-import { expose } from "stretto";
+import { expose, transfer } from "stretto";
 import { HOLDS, raise } from "../contract/guarantees-kit.js";
 
 const never = () => new Promise(() => {});
@@ -32,6 +32,14 @@ const ENDS = {
     throw new Error("thrown after sending");
   },
   blocks: () => HOLDS.blocks(workerData.release),
+};
+
+const moved = (value) => transfer(value, [value]);
+
+const VALUES = {
+  text: () => "x".repeat(100),
+  "a port": () => moved(new MessageChannel().port1),
+  "17 MiB": () => moved(new ArrayBuffer(17 << 20)),
 };
 
 const link = expose({
@@ -65,7 +73,10 @@ const link = expose({
   cleanUpInThen: (flag) => void link.closed.then(() => sleep(20)).then(() => raise(flag)),
 });
 
+if (workerData?.connected) HOLDS.blocks(workerData.connected);
 if (workerData?.atStart) {
-  for (let n = 0; n < workerData.atStart.count; n++) link.notify.take(n, "x".repeat(100));
-  ENDS[workerData.atStart.how]();
+  const { count, how, second = "text", sent } = workerData.atStart;
+  for (let n = 0; n < count; n++) link.notify.take(n, VALUES[n === 1 ? second : "text"]());
+  if (sent) raise(sent);
+  ENDS[how]();
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { test } from "node:test";
+import { Worker } from "node:worker_threads";
 import { connect } from "stretto";
 
 /** Two endpoints, between which each side's first `losses` messages with shared memory in them cannot be read. */
@@ -38,6 +39,23 @@ test("a worker's error is reported even if its exit is held up", async () => {
   const call = connect(worker, { startTimeout: 1000 }).call.add(1, 2);
   worker.emit("error", new Error("broken"));
   await assert.rejects(call, { code: "WORKER_FAILED", message: /broken/ });
+});
+
+test("ends meet though each app has listened for messages of its own first", async (t) => {
+  const code = `
+    const { parentPort } = require("node:worker_threads");
+    parentPort.on("message", async (message) => {
+      if (message === "start") (await import(${JSON.stringify(import.meta.resolve("stretto"))})).expose({ one: () => 1 });
+    });
+    parentPort.postMessage("loaded");`;
+  const worker = new Worker(code, { eval: true });
+  await once(worker, "message");
+  const link = connect(worker, { startTimeout: 5000 });
+  t.after(() => link.close());
+  worker.postMessage("start");
+  assert.equal(await link.call.one(), 1);
+  await link.close();
+  assert.equal(worker.listenerCount("message"), 0);
 });
 
 test("the handshake leaves no timer that keeps the process alive", async (t) => {

@@ -53,6 +53,13 @@ export function serve(options) {
         setTimeout(ENDS[how]);
         return rows(length);
       },
+      reportThenExit(callback, flag) {
+        callback("callback").catch(() => {});
+        link.call.take("call").catch(() => {});
+        link.notify.take("notification");
+        raise(flag);
+        ENDS.exits();
+      },
       exit: ENDS.exits,
       take(number, _value, flag) {
         log.push(number);
