@@ -21,6 +21,7 @@ const { metafile } = await build({
   outbase: source,
   outdir,
   bundle: true,
+  splitting: true,
   format: "esm",
   target: "es2022",
   plugins: [stretto({ packages: ["aes-js", "fuse.js"] })],

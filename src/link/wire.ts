@@ -21,14 +21,6 @@ type WriteReference = (value: object, wire: Wire, isTrial: boolean) => boolean;
 /** What each attachment is taken to weigh in the size that `send` returns. */
 const ATTACHMENT_WEIGHT = 1 << 16;
 
-/** The payload of a frame that the platform serialises. */
-const unencoded = (attachments: unknown[], attachedBytes: number): Payload => ({
-  startAt: 0,
-  at: 0,
-  attachments,
-  attachedBytes,
-});
-
 /** Turns values into frames. Replies to blocking calls overtake other frames, and so have a wire of their own. */
 export class Wire {
   readonly encoder: Encoder;
@@ -123,7 +115,7 @@ export class Wire {
     this.encoder.rollback();
     while (this.undo.length > 0) this.undo.pop()?.();
     this.#parts = [];
-    if (this.#partBytes > 0) this.#sink.send(PART, 0, unencoded([], 0));
+    if (this.#partBytes > 0) this.#sink.send(PART, 0, { startAt: 0, at: 0, attachments: [], attachedBytes: 0 });
     this.#partBytes = 0;
     this.#isSpoiled = false;
   }
@@ -156,7 +148,7 @@ export class Wire {
     const attachedBytes = this.#weigh(head, args);
     if (attachedBytes > this.encoder.maxBytes) return 0;
     try {
-      this.#sink.send(kind, id, unencoded(args ? [head, args] : [head], attachedBytes));
+      this.#sink.send(kind, id, { startAt: 0, at: 0, attachments: args ? [head, args] : [head], attachedBytes });
       return attachedBytes;
     } catch {
       // The platform refuses a proxy, which the codec can read.

@@ -95,11 +95,30 @@ test("notifications sent before close are delivered", async (t) => {
   const { port1, port2 } = new MessageChannel();
   t.defer(() => port1.close());
   let count = 0;
-  connect(port2, { ...env.options, expose: { count: () => count++ } });
+  const receiver = connect(port2, { ...env.options, expose: { count: () => count++ } });
   const link = connect(port1, env.options);
   for (let i = 0; i < 10_000; i++) link.notify.count("some padding to overfill the ring");
-  await link.close();
+  await Promise.all([link.close(), receiver.closed]);
   assert.equal(count, 10_000);
+});
+
+test("close waits for the other end's notifications, and loses none if they outlast its patience", async (t) => {
+  for (const isSlow of [false, true]) {
+    const { port1, port2 } = new MessageChannel();
+    t.defer(() => port1.close());
+    const seen = [];
+    const see = (index) => {
+      if (isSlow && index === 1) busyFor(1100);
+      seen.push(index);
+    };
+    const receiver = connect(port2, { ...env.options, expose: { see } });
+    const link = connect(port1, env.options);
+    const sent = Array.from({ length: isSlow ? 2000 : 3 }, (_, index) => index);
+    for (const index of sent) link.notify.see(index);
+    await link.close();
+    if (isSlow) await receiver.closed;
+    assert.same(seen, sent);
+  }
 });
 
 test("the worker's end can close the link too", async (t) => {

@@ -37,6 +37,9 @@ const SETTINGS = [
   ["transport/spinner.js", /POLLS_PER_LOOK = \d+/, "POLLS_PER_LOOK = 1"],
   // A thread is run again and again with the same modules, so its pump must not outlive a run.
   ["transport/pump.js", "pump ??=", "pump ="],
+  // The checker cuts a thread off by a throw, which the channel must not take for a full stack.
+  [CHANNEL, /catch \{\s+Promise.resolve\(\).then\(this.#wakeBothEnds\);/, "finally {"],
+  [CHANNEL, "if (!this.outbox.isSent)", ""],
 ];
 
 function loadChannel({ patches = [], ...platform } = {}) {

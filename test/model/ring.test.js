@@ -149,7 +149,7 @@ const PLANTED = {
   "the sleep word loaded before the frame is published": [
     [
       OUTBOX,
-      /(Atomics.store\(block, SENT, this.#sent\);)\s+if \((Atomics.load\(block, SLEEP\) !== AWAKE)\)/,
+      /(Atomics.store\(block, SENT, this.#sent\);\s+this.isSent = true;)\s+if \((Atomics.load\(block, SLEEP\) !== AWAKE)\)/,
       "const sleeps = $2; $1 if (sleeps)",
     ],
     FOR_EVER,
