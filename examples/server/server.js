@@ -1,5 +1,5 @@
 // node examples/server/server.js [PORT]
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { Worker } from "node:worker_threads";
 import { createPool } from "stretto";
@@ -14,13 +14,16 @@ const pool = createPool(spawn, { size: 2, maxQueue: 100 });
 
 /** The page's files, by their paths, from the build. */
 const TYPES = { html: "text/html", js: "text/javascript", css: "text/css" };
-const built = (path) => readFileSync(new URL(`../../dist/${path}`, import.meta.url));
+const inBuild = (path) => new URL(`../../dist/${path}`, import.meta.url);
+const built = (path) => readFileSync(inBuild(path));
+const sharedCode = readdirSync(inBuild("examples")).filter((name) => name.startsWith("chunk-"));
 const FILES = new Map([
   ["/", built("examples/server/index.html")],
   ["/main.js", built("examples/server/main.js")],
   ["/style.css", built("examples/server/style.css")],
   ["/common/demo.css", built("examples/common/demo.css")],
   ["/assets/theme.css", built("lab/assets/theme.css")],
+  ...sharedCode.map((name) => [`/${name}`, built(`examples/${name}`)]),
 ]);
 
 /** Gives the status, type and body for a request. `signal` aborts if the client leaves. */
