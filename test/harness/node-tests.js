@@ -2,7 +2,8 @@ import { relative, resolve } from "node:path";
 import { run } from "node:test";
 import { inspect } from "node:util";
 
-const CONCURRENT_FILES = 2;
+/** Many files wait for browsers and child processes, so this many keep two cores busy. */
+const CONCURRENT_FILES = 3;
 
 /** How long one file may take, in ms. */
 const FILE_TIMEOUT = 240_000;
