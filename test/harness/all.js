@@ -1,4 +1,5 @@
 // `npm test`: every *.test.js file on node:test, then the contract suite.
+// `npm run test:installs`: only the files in test/installs, which pack and install the package.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -7,12 +8,14 @@ import { runNodeTests } from "./node-tests.js";
 import { Tally } from "./tally.js";
 
 const folder = fileURLToPath(new URL("..", import.meta.url));
+const wantsInstalls = process.argv.includes("--installs");
 const files = readdirSync(folder, { recursive: true })
   .filter((name) => name.endsWith(".test.js") && !name.includes("node_modules"))
+  .filter((name) => name.startsWith("installs") === wantsInstalls)
   .sort()
   .map((name) => join(folder, name));
 
 const tally = new Tally();
 await runNodeTests(tally, files);
-await runContract(tally, { brief: true });
+if (!wantsInstalls) await runContract(tally, { brief: true });
 tally.conclude();
