@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import stretto from "stretto/esbuild";
 
-const PACKAGES = ["pako", "acorn", "aes-js", "diff", "fuse.js"];
+const PACKAGES = "pako acorn aes-js diff fuse.js terser marked yaml highlight.js immutable".split(" ");
 
 /** Writes each source as NAME.mjs and NAME.compiled.mjs, for Node and for browsers. */
 export function bundlePreemption(root, bundles) {
@@ -16,6 +16,7 @@ export function bundlePreemption(root, bundles) {
   };
   const entryPoints = {
     kernels: "src/lab/suites/preemption/preemption.kernels.ts",
+    idioms: "bench/preemption/idioms/index.js",
     packages: "bench/preemption/packages.js",
   };
   const twins = ["node", "browser"].flatMap((folder) => {

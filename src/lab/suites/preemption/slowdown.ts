@@ -110,11 +110,12 @@ export async function measureWays(
     [ORDINARY]: ({ entry, args }) => ordinary[entry](...args),
     [GENERATORS]: ({ entry, args }) => scheduler.run((generators as unknown as Bundle)[entry], args),
   };
-  for (const work of works) await checkPreempted(asJob, work);
-  const contenders = works.flatMap((work) => {
-    const expected = runners[PLAIN](work);
-    return ways.map((way) => wholeRuns(`${work.name}, ${way}`, () => runners[way](work), expected));
-  });
+  const contenders: BlockContender[] = [];
+  for (const work of works) {
+    await checkPreempted(asJob, work);
+    const expected = await runners[PLAIN](work);
+    contenders.push(...ways.map((way) => wholeRuns(`${work.name}, ${way}`, () => runners[way](work), expected)));
+  }
   const measurement = await measureBlocks(contenders, options).finally(scheduler.close);
   const blocks: Blocks = (work, way) => {
     if (work !== MEAN) return resultOf(measurement, `${work}, ${way}`).blocks;
