@@ -20,9 +20,12 @@ export interface Node {
   readonly computed: boolean;
   /** For a case, use `statementsOf`. */
   readonly consequent: Node;
+  readonly cooked?: string;
+  readonly declaration?: Node | null;
   readonly declarations: Node[];
   readonly declare?: boolean;
   readonly decorators?: Node[];
+  readonly delegate?: boolean;
   readonly directive?: string | null;
   readonly discriminant: Node;
   readonly elements: Array<Node | null>;
@@ -50,6 +53,7 @@ export interface Node {
   readonly properties: Node[];
   readonly property: Node;
   readonly quasi: Node;
+  readonly quasis?: Node[];
   readonly right: Node;
   readonly shorthand: boolean;
   readonly static: boolean;
@@ -203,6 +207,16 @@ export function jumpTarget(jump: Node): Node {
       : isLoop(node) || (jump.type === "BreakStatement" && node.type === "SwitchStatement");
     if (isTarget) return unlabelled(node);
   }
+}
+
+/** Whether a node awaits or yields, in its own function. */
+export function pauses(root: Node): boolean {
+  let found = false;
+  walkOwn(root, (node) => {
+    found ||= node.type === "AwaitExpression" || node.type === "YieldExpression" || !!node.await;
+    return !found;
+  });
+  return found;
 }
 
 /** The text of a key that is not computed. */

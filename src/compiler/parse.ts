@@ -11,6 +11,7 @@ export interface Parsed {
   readonly comments: ReadonlyArray<{ start: number; end: number; value: string }>;
   /** The format that it was given, or that its name or syntax proves. */
   readonly format: ModuleFormat | undefined;
+  readonly isTypeScript: boolean;
 }
 
 /** Parses a file by its extension. Throws a `SyntaxError` with a code frame. */
@@ -47,5 +48,5 @@ export function parse(
   }
   const program = result.program as unknown as Node;
   linkParents(program);
-  return { program, comments: result.comments, format: found };
+  return { program, comments: result.comments, format: found, isTypeScript: lang !== "jsx" };
 }

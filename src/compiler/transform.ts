@@ -1,64 +1,75 @@
-import { atomicReason, DIRECTIVE, directivesOf, findMarks, type Mark } from "./analysis/marks.ts";
+import { atomicReason } from "./analysis/atomic.ts";
+import { Callees } from "./analysis/callees.ts";
+import { Costs } from "./analysis/costs.ts";
+import { DIRECTIVE, directivesOf, findMarks, type Mark } from "./analysis/marks.ts";
 import { Points } from "./analysis/points.ts";
 import { Scopes, type Unit } from "./analysis/scopes.ts";
 import type { Node } from "./ast.ts";
-import { compileDirect } from "./direct/function.ts";
-import { planDirect } from "./direct/plan.ts";
+import { compileFunction, movesSuperCall } from "./compile.ts";
+import { recordBinds } from "./emit/binds.ts";
 import { type Code, flatten, quote } from "./emit/code.ts";
-import { type Context, Names } from "./emit/context.ts";
-import { compileToGenerator } from "./emit/generator.ts";
+import type { Context } from "./emit/context.ts";
 import { Identities } from "./emit/identity.ts";
+import { Names } from "./emit/names.ts";
+import { COMPILED, Preamble } from "./emit/preamble.ts";
 import { Printer } from "./emit/printer.ts";
 import { parse } from "./parse.ts";
 import { Positions } from "./positions.ts";
 import { checkInput, type TransformOptions, type TransformResult, type TransformWarning } from "./types.ts";
 
-/** Compiled code has this in it, and so is never compiled again. */
-const COMPILED = /__machine1(?: as|:) \$\d*\$m\b/;
+/** Hears of a mark that cannot be honoured: where it is, what follows from that, and why. */
+type Warn = (offset: number, outcome: string, reason: string) => void;
 
-function importRuntime({ names, parsed, scopes }: Context, specifier: string): string {
-  const { machine, runtime } = names;
-  const looksCommon = ["require", "module", "exports"].some((name) => scopes.globals.has(name));
-  return (parsed.format ?? (looksCommon ? "commonjs" : "module")) === "module"
-    ? `import { __machine1 as ${machine}, __runtime1 as ${runtime} } from ${quote(specifier)}; `
-    : `const { __machine1: ${machine}, __runtime1: ${runtime} } = require(${quote(specifier)}); `;
-}
-
-/** Gives a file's code, or undefined if nothing in it is compiled. `refuse` hears of each mark that cannot be honoured. */
-function compile(
-  source: string,
-  options: TransformOptions,
-  positions: Positions,
-  refuse: (fn: Node, reason: string) => void,
-): Code | undefined {
-  const parsed = parse(source, options.filename, options.format, positions);
-  const scopes = new Scopes(parsed.program);
-  const candidates = new Map<Node, Mark>();
-  for (const [fn, mark] of findMarks(source, parsed, scopes, !!options.all)) {
-    const reason = atomicReason(scopes.functions.get(fn) as Unit);
-    if (!reason) candidates.set(fn, mark);
-    else if (mark === "own") refuse(fn, reason);
-  }
-
-  const points = new Points(scopes, candidates);
-  const printer = new Printer(source);
-  const context: Context = { source, parsed, scopes, points, printer, names: new Names(source) };
-  const identities = new Identities(context, (unit, self) => {
-    const plan = planDirect(unit, points);
-    return plan ? compileDirect(context, unit, plan, self) : compileToGenerator(context, unit, self);
-  });
-  printer.prepend(parsed.program, importRuntime(context, options.runtime ?? "stretto/scheduler"));
-  for (const directive of directivesOf(parsed.program)) printer.replace(directive, () => "");
-
-  let compiled = 0;
-  for (const [fn, mark] of candidates) {
-    if (!points.isCompiled(fn)) continue;
-    if (identities.add(scopes.functions.get(fn) as Unit)) compiled++;
-    else if (mark === "own") refuse(fn, "it has no way to refer to itself where it is defined");
-  }
-  if (compiled === 0) return undefined;
+/** Gives a file's code, or undefined if nothing in it is compiled. */
+function compile(source: string, options: TransformOptions, positions: Positions, warn: Warn): Code | undefined {
+  const { filename, development = false } = options;
+  const parsed = parse(source, filename, options.format, positions);
   const { program } = parsed;
-  return [{ start: 0, end: program.start }, printer.print(program), { start: program.end, end: source.length }];
+  const scopes = new Scopes(program);
+  const printer = new Printer(source);
+  const marks = findMarks(source, parsed, scopes, !!options.all);
+  for (const [offset, reason] of marks.idle) warn(offset, "This mark has no effect", reason);
+
+  let isChanged = false;
+  const refuse = (fn: Node, reason: string): void => {
+    if (marks.functions.get(fn) === "own") warn(fn.start, "This function is marked, but runs atomically", reason);
+    if (!development || fn.body.type !== "BlockStatement") return;
+    // An overrun finds this in the function's text.
+    printer.prepend(fn.body, `${quote(`runs atomically: ${reason}`)}; `);
+    isChanged = true;
+  };
+  const candidates = new Map<Node, Mark>();
+  for (const [fn, mark] of marks.functions) {
+    const reason = atomicReason(scopes.functions.get(fn) as Unit);
+    if (reason) refuse(fn, reason);
+    else candidates.set(fn, mark);
+  }
+
+  const names = new Names(source);
+  const callees = new Callees(scopes);
+  const points = new Points(scopes, callees, candidates, development);
+  const costs = new Costs(callees, points);
+  const preamble = new Preamble(source, names, positions);
+  const context: Context = { source, parsed, scopes, callees, points, costs, printer, names, preamble, development };
+  const identities = new Identities(context, (unit, self) => compileFunction(context, unit, self));
+  const start: Code[] = [];
+  printer.prepend(program, start);
+  for (const directive of directivesOf(program)) printer.replace(directive, () => "");
+
+  for (const fn of [...candidates.keys()].filter((candidate) => points.isCompiled(candidate))) {
+    const unit = scopes.functions.get(fn) as Unit;
+    if (parsed.isTypeScript && movesSuperCall(context, unit)) refuse(fn, "its super() would have to move into a generator");
+    else if (identities.add(unit)) isChanged = true;
+    else refuse(fn, "it has no way to refer to itself where it is defined");
+  }
+  if (marks.functions.size > 0 && recordBinds(context, marks.functions)) isChanged = true;
+  if (!isChanged) return undefined;
+
+  const code = printer.print(program);
+  const looksCommon = ["require", "module", "exports"].some((name) => scopes.globals.has(name));
+  const format = parsed.format ?? (looksCommon ? "commonjs" : "module");
+  start.push(preamble.print(format, options.runtime ?? "stretto/scheduler", filename));
+  return [{ start: 0, end: program.start }, code, { start: program.end, end: source.length }];
 }
 
 /**
@@ -77,10 +88,9 @@ export function transform(source: string, options: TransformOptions): TransformR
   const positions = new Positions(source);
   let code: Code | undefined;
   try {
-    code = compile(source, options, positions, (fn, reason) => {
-      const [line, column] = positions.locate(fn.start).map((n) => n + 1);
-      const message = `${filename}:${line}:${column}: This function is marked, but runs atomically: ${reason}.`;
-      warnings.push({ filename, line, column, reason, message });
+    code = compile(source, options, positions, (offset, outcome, reason) => {
+      const [line, column] = positions.locate(offset).map((n) => n + 1);
+      warnings.push({ filename, line, column, reason, message: `${filename}:${line}:${column}: ${outcome}: ${reason}.` });
     });
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;

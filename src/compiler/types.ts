@@ -10,9 +10,11 @@ export interface TransformOptions {
   readonly format?: "module" | "commonjs" | undefined;
   /** What compiled code imports its runtime from. The default is `"stretto/scheduler"`. */
   readonly runtime?: string | undefined;
+  /** Times and traces calls, so that an overrun names its culprit and a stack shows suspended callers. It is slower. */
+  readonly development?: boolean | undefined;
 }
 
-/** A marked function that must run atomically. */
+/** A marked function that must run atomically, or a mark that marks nothing. */
 export interface TransformWarning {
   /** The `filename` that `transform` was given. */
   readonly filename: string;
@@ -20,7 +22,7 @@ export interface TransformWarning {
   readonly line: number;
   /** From 1. */
   readonly column: number;
-  /** Why the function cannot be preempted. */
+  /** Why the mark has no effect. */
   readonly reason: string;
   /** All this in one line. */
   readonly message: string;
@@ -46,7 +48,7 @@ export interface TransformResult {
   readonly code: string;
   /** Null if `code` is the source, untouched. */
   readonly map: SourceMap | null;
-  /** One for each function that has a mark of its own, yet must run atomically. */
+  /** One for each function that has a mark of its own, yet must run atomically, and for each mark that is out of place. */
   readonly warnings: TransformWarning[];
 }
 
@@ -59,6 +61,7 @@ export function checkInput(source: string, options: TransformOptions): void {
     all: ofType("boolean"),
     format: oneOf("module", "commonjs"),
     runtime: aString,
+    development: ofType("boolean"),
   });
   check("filename", options.filename, aString);
 }

@@ -117,7 +117,7 @@ export class ScheduledJob extends ActiveJob {
     for (const strand of [this.root, ...(this.#others ?? [])]) {
       if (strand.index >= 0) this.active--;
       remove(this.engine.ready, strand);
-      strand.doomed = strand.frames?.length ?? 0;
+      strand.doom();
       if (strand.doomed > 0) this.engine.enqueue(strand);
     }
     this.#tidy();

@@ -29,7 +29,7 @@ export interface Driver {
 
 /** The values of `signal`. */
 export const RUNNING = 0;
-const UNWINDING = 1;
+export const UNWINDING = 1;
 
 export class Machine {
   /** The function that is about to be called on an unbroken chain. It clears this as it starts. */
@@ -50,6 +50,8 @@ export class Machine {
   /** The outcome that the resumed frame is waiting for. */
   mode: Mode = "next";
   value: unknown = undefined;
+  /** Set once a marked generator exists. Gives the form of one that keeps the chain, or undefined for any other. */
+  declare steer?: (generator: Generator) => Generator | undefined;
 
   /** Called when the budget is spent. Returns whether to suspend. */
   tick(): boolean {

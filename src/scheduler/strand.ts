@@ -29,14 +29,17 @@ function start(job: StrandJob): unknown {
     // A compiled function takes itself out as it starts.
     job.compiled = machine.callee !== job.fn;
   }
-  return !job.compiled && isGenerator(result) ? createCoroutine(job, result, true).resume("next", undefined) : result;
+  if (job.compiled || !isGenerator(result)) return result;
+  const steered = machine.steer?.(result);
+  job.compiled = !!steered;
+  return createCoroutine(job, steered ?? result, true).resume("next", undefined);
 }
 
 /**
  * One line of execution in a job, and what the ready queue holds. A job starts with one, and each marked async
  * function goes on in one of its own after an `await`.
  */
-export class Strand<Job extends StrandJob> implements HeapItem {
+export class Strand<Job extends StrandJob | undefined = undefined> implements HeapItem {
   first = 0;
   second = 0;
   order = 0;
@@ -59,7 +62,7 @@ export class Strand<Job extends StrandJob> implements HeapItem {
   advance(): boolean {
     do {
       try {
-        this.value = this.frames ? this.#resume(this.frames) : start(this.job);
+        this.value = this.frames ? this.#resume(this.frames) : start(this.job as StrandJob);
         this.mode = "next";
       } catch (error) {
         if (machine.signal) recover();
@@ -67,7 +70,7 @@ export class Strand<Job extends StrandJob> implements HeapItem {
         this.value = error;
       }
       machine.callee = null;
-      if (machine.signal && machine.unwinds(this.value)) return this.#suspend();
+      if (machine.signal && machine.unwinds(this.value)) return this.suspend();
       if (!this.frames?.length) return true;
       machine.budget -= RESUME_COST;
     } while (machine.budget > 0 || !machine.driver?.tick());
@@ -81,7 +84,13 @@ export class Strand<Job extends StrandJob> implements HeapItem {
     return frame.resume("return", undefined);
   }
 
-  #suspend(): boolean {
+  /** Has every frame aborted as its turn comes. */
+  doom(): void {
+    this.doomed = this.frames?.length ?? 0;
+  }
+
+  /** Takes the frames that have just unwound. */
+  suspend(): boolean {
     const { unwound } = machine;
     this.frames ??= [];
     machine.signal = RUNNING;

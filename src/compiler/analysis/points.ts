@@ -1,84 +1,110 @@
 import {
   childrenOf,
+  isArrow,
   isClass,
   isFunction,
   isLoop,
+  isTypeWrapper,
   type Node,
   parametersOf,
   statementsOf,
-  unwrap,
   walkOwn,
 } from "../ast.ts";
+import { type Callees, calleeOf, isCall } from "./callees.ts";
+import { isConstructor, superStatementOf } from "./constructors.ts";
 import type { Mark } from "./marks.ts";
 import type { Scopes } from "./scopes.ts";
 
-/** Globals whose functions never continue a chain. Bundlers also need to see `require` and its kin as written. */
-const NATIVE =
-  /^(Math|Number|String|Boolean|BigInt|Symbol|Object|JSON|Date|Atomics|performance|parseInt|parseFloat|isNaN|isFinite|require)$/;
-
-/** What a preemption point takes from the budget. The dearer, the sooner the scheduler looks at the clock. */
-export const COST = { entry: 4, light: 1, iterating: 4, unknownWork: 32 } as const;
-
-/** Functions are followed through this many levels of calls to find that they end quickly. */
+/** Functions are followed through this many levels of calls to find that they cannot suspend. */
 const MAX_CALL_DEPTH = 8;
 
-function calleeOf(call: Node): Node {
-  return unwrap(call.type === "TaggedTemplateExpression" ? call.tag : call.callee);
-}
-
-function isCall({ type }: Node): boolean {
-  return type === "CallExpression" || type === "TaggedTemplateExpression";
+/** Whether a function returns what a call gives, with nothing of its own left to do, even if the call throws. */
+function isLastAct(node: Node, fn: Node): boolean {
+  const { parent } = node;
+  if (parent === fn) return isArrow(fn);
+  if (parent.type === "ConditionalExpression") return parent.test !== node && isLastAct(parent, fn);
+  if (parent.type === "LogicalExpression") return parent.right === node && isLastAct(parent, fn);
+  if (parent.type === "SequenceExpression") return parent.expressions.at(-1) === node && isLastAct(parent, fn);
+  if (parent.type !== "ReturnStatement") return isTypeWrapper(parent) && isLastAct(parent, fn);
+  for (let inner = parent; inner.parent !== fn; inner = inner.parent) {
+    const { type, finalizer, handler } = inner.parent;
+    if (type === "ForOfStatement" || (type === "TryStatement" && (finalizer || handler !== inner))) return false;
+  }
+  return true;
 }
 
 /** Decides which functions are compiled, and where they can suspend: in every loop, and at every call that may. */
 export class Points {
   readonly #scopes: Scopes;
+  readonly #callees: Callees;
   readonly #candidates: Map<Node, Mark>;
-  readonly #compiled = new Map<Node, boolean>();
+  readonly #development: boolean;
+  /** Whether each function that has been looked at can suspend, or pass on a suspension. */
+  readonly #suspends = new Map<Node, boolean>();
+  /** The calls on the chain, and the spreads, which may call an iterator. */
   readonly #calls = new Set<Node>();
+  readonly #tailCalls = new Set<Node>();
   readonly #aroundCalls = new Set<Node>();
   readonly #aroundLoops = new Set<Node>();
   /** The functions that some call reaches by name with a pass. */
   readonly #passed = new Set<Node>();
+  /** The functions that were too deep in a chain of calls to be looked at, and were taken to suspend. */
+  readonly #assumed = new Set<Node>();
   #depth = 0;
 
   /** @param candidates The marked functions that need not run atomically. */
-  constructor(scopes: Scopes, candidates: Map<Node, Mark>) {
+  constructor(scopes: Scopes, callees: Callees, candidates: Map<Node, Mark>, development: boolean) {
     this.#scopes = scopes;
+    this.#callees = callees;
     this.#candidates = candidates;
+    this.#development = development;
   }
 
-  /** Whether a function is compiled. One that only inherits its mark, and has nowhere to suspend, is left as it is. */
+  /**
+   * Whether a function is compiled. One with nowhere to suspend is left as it is, unless it could be a job that blocks.
+   * Then it only tells the machine that it is marked, so that an overrun is not blamed on a missing mark.
+   */
   isCompiled(fn: Node): boolean {
-    let compiled = this.#compiled.get(fn);
-    if (compiled === undefined) {
-      const mark = this.#candidates.get(fn);
-      if (!mark) return false;
-      if (this.#depth >= MAX_CALL_DEPTH) return true;
-      // So that a recursive call counts as one that may suspend.
-      this.#compiled.set(fn, true);
-      this.#depth++;
-      this.#find(fn.body);
-      this.#depth--;
-      compiled = mark === "own" || fn.async || this.has(fn.body);
-      this.#compiled.set(fn, compiled);
+    if (this.#canSuspend(fn)) return true;
+    const mark = this.#candidates.get(fn);
+    if (!mark || fn.generator || isConstructor(fn)) return false;
+    if (mark === "own" || this.#development) return true;
+    let mayBlock = false;
+    if (!fn.parent.key && this.#scopes.functions.get(fn)?.parent === this.#scopes.program) {
+      walkOwn(fn.body, (node) => {
+        mayBlock ||= node.type === "CallExpression" && !this.#callees.isTrivial(node) && this.#callees.isNative(node);
+      });
     }
-    return compiled;
+    return mayBlock;
   }
 
-  /** Whether a node is a call that may suspend. */
+  /** Whether a node is a call on the chain, or a spread that may make one. */
   isCall(node: Node): boolean {
     return this.#calls.has(node);
   }
 
-  /** Whether a node is or holds such a call, in its own function. */
+  /** Whether such a call needs no frame: whatever it signals is for the function's caller. */
+  isTailCall(node: Node): boolean {
+    return this.#tailCalls.has(node);
+  }
+
+  suspendsAt(node: Node): boolean {
+    return this.#calls.has(node) && !this.#tailCalls.has(node);
+  }
+
+  /** Whether a node is or holds a call that its function suspends at. */
   hasCall(node: Node | null): boolean {
     return !!node && this.#aroundCalls.has(node);
   }
 
+  /** Whether a node is or holds a loop that its function suspends in. */
+  hasLoop(node: Node | null): boolean {
+    return !!node && this.#aroundLoops.has(node);
+  }
+
   /** Whether a node is or holds any preemption point, in its own function. */
   has(node: Node | null): boolean {
-    return !!node && (this.#aroundCalls.has(node) || this.#aroundLoops.has(node));
+    return this.hasCall(node) || this.hasLoop(node);
   }
 
   /**
@@ -86,9 +112,10 @@ export class Points {
    * argument, which is cheaper than telling the machine. The function must have no way to see it.
    */
   passTo(call: Node): Node | undefined {
-    const fn = call.type === "CallExpression" && !call.optional ? this.#knownFunction(calleeOf(call)) : undefined;
+    const isPlain = call.type === "CallExpression" && !call.optional && !this.#development;
+    const fn = isPlain ? this.#callees.known(call) : undefined;
     const unit = fn && this.#scopes.functions.get(fn);
-    if (!fn || !unit || unit.lexical.arguments.length > 0) return undefined;
+    if (!fn || !unit || unit.lexical.arguments.length > 0 || !this.#canSuspend(fn) || fn.generator) return undefined;
     const { length } = parametersOf(fn);
     const fits =
       length > 0 && call.arguments.length <= length && call.arguments.every(({ type }) => type !== "SpreadElement");
@@ -102,57 +129,73 @@ export class Points {
     return this.#passed.has(fn);
   }
 
-  /** What one round of a loop takes from the budget. Inner loops and compiled functions pay for themselves. */
-  costOf(loop: Node): number {
-    let cost: number = loop.right ? COST.iterating : COST.light;
-    for (const part of [loop.test, loop.update, loop.body]) {
-      if (!part) continue;
-      walkOwn(part, (node) => {
-        if (node.type === "NewExpression") cost = COST.unknownWork;
-        else if (isCall(node) && !this.#knownFunction(calleeOf(node)) && this.#nativeName(calleeOf(node)) !== "Math") {
-          cost = COST.unknownWork;
-        }
-        return !isLoop(node);
-      });
+  #canSuspend(fn: Node): boolean {
+    const known = this.#suspends.get(fn);
+    if (known !== undefined || !this.#candidates.has(fn)) return !!known;
+    if (this.#depth >= MAX_CALL_DEPTH) {
+      // A caller will count on the answer, so it must stand when the function is looked at later.
+      this.#assumed.add(fn);
+      return true;
     }
-    return cost;
+    // So that a recursive call counts as one that may suspend.
+    this.#suspends.set(fn, true);
+    this.#depth++;
+    const from = superStatementOf(fn)?.end ?? 0;
+    const hasTailCalls = !fn.async && !fn.generator && !isConstructor(fn) && !this.#development && !usesUsing(fn);
+    const calls = this.#find(fn.body, from, hasTailCalls ? fn : undefined);
+    this.#depth--;
+    const suspends = calls || this.has(fn.body) || (fn.async && !fn.generator) || this.#assumed.has(fn);
+    this.#suspends.set(fn, suspends);
+    return suspends;
   }
 
-  #find(node: Node): void {
+  /** Notes the points at and after the offset `from`. Returns whether there are any calls on the chain. */
+  #find(node: Node, from: number, tailOf: Node | undefined): boolean {
     // A class's heritage and keys are its initialisers.
-    if (isFunction(node) || isClass(node)) return;
-    if (isLoop(node)) this.#aroundLoops.add(node);
-    if (isCall(node) && this.#maySuspend(calleeOf(node))) {
-      const fn = this.passTo(node);
-      if (fn) this.#passed.add(fn);
-      this.#calls.add(node);
-      this.#aroundCalls.add(node);
-    }
+    if (isFunction(node) || isClass(node) || node.end <= from) return false;
+    let calls = false;
     for (const child of childrenOf(node)) {
-      this.#find(child);
+      if (this.#find(child, from, tailOf)) calls = true;
       if (this.#aroundCalls.has(child)) this.#aroundCalls.add(node);
       if (this.#aroundLoops.has(child)) this.#aroundLoops.add(node);
     }
+    if (isLoop(node)) this.#aroundLoops.add(node);
+    if (node.delegate) this.#aroundCalls.add(node);
+    if (!this.#maySuspend(node)) return calls;
+    const fn = isCall(node) && this.passTo(node);
+    if (fn) this.#passed.add(fn);
+    this.#calls.add(node);
+    if (tailOf && node.type === "CallExpression" && isLastAct(node, tailOf)) this.#tailCalls.add(node);
+    else this.#aroundCalls.add(node);
+    return true;
   }
 
-  #maySuspend(callee: Node): boolean {
-    if (callee.type === "Super" || this.#nativeName(callee)) return false;
-    const known = this.#knownFunction(callee);
-    return !known || this.isCompiled(known);
+  #maySuspend(node: Node): boolean {
+    const callees = this.#callees;
+    if (node.type === "SpreadElement") return node.parent.type !== "ObjectExpression" && !callees.isBuiltInIterable(node.argument);
+    if (!isCall(node) || callees.isSpecial(node)) return false;
+    const callee = calleeOf(node);
+    // An ordinary call reads its callee before its arguments can suspend. That matters if it could change meanwhile.
+    const mustReadCallee = (node.arguments ?? []).some((argument) => this.has(argument)) && !this.#isGlobal(callee);
+    if (callees.isTrivial(node)) return mustReadCallee;
+    if (this.#development) return true;
+    const known = callees.known(node);
+    if (known === undefined) return mustReadCallee || !callees.isNative(node);
+    return !!known && !known.generator && this.#canSuspend(known);
   }
 
-  #knownFunction(callee: Node): Node | undefined {
-    const binding = callee.type === "Identifier" ? this.#scopes.bindingOf(callee) : undefined;
-    return this.#scopes.isConstant(binding) && binding.value && isFunction(binding.value) ? binding.value : undefined;
+  /** Whether a callee is a global, or a method of one. */
+  #isGlobal(callee: Node): boolean {
+    const root = callee.type === "MemberExpression" && !callee.computed ? callee.object : callee;
+    return root.type === "Identifier" && /^[A-Z]/.test(root.name) && !this.#scopes.bindingOf(root);
   }
+}
 
-  /** The name of the native global that a callee is, or is a method of. */
-  #nativeName(callee: Node): string | undefined {
-    const root = callee.type === "MemberExpression" && !callee.computed ? unwrap(callee.object) : callee;
-    if ((root.object ?? root).meta?.name === "import") return "import";
-    if (root.type !== "Identifier" || this.#scopes.bindingOf(root)) return undefined;
-    return NATIVE.test(root.name) || (root.name === "Array" && callee.property?.name === "isArray")
-      ? root.name
-      : undefined;
-  }
+export function usesUsing(fn: Node): boolean {
+  let found = false;
+  walkOwn(fn.body, ({ type, kind }) => {
+    found ||= type === "VariableDeclaration" && kind.endsWith("using");
+    return !found;
+  });
+  return found;
 }

@@ -65,6 +65,11 @@ export class Unit {
   }
 }
 
+/** Whether a function other than its own uses a variable. */
+export function isCaptured({ references, scope }: Binding): boolean {
+  return references.some((reference) => reference.scope.owner !== scope.owner);
+}
+
 /** Whether an identifier is a use of a variable, given that it does not declare one. */
 function isReference(node: Node): boolean {
   const { parent } = node;
@@ -112,6 +117,12 @@ export class Scopes {
   /** What a block, loop, switch or catch clause declares. */
   declaredBy(node: Node): Binding[] {
     return [...(this.#byNode.get(node)?.bindings.values() ?? [])];
+  }
+
+  /** Whether a name means anything just outside a scope. */
+  isVisibleOutside(name: string, { parent }: Scope): boolean {
+    if (!parent) return this.globals.has(name);
+    return parent.bindings.has(name) || this.isVisibleOutside(name, parent);
   }
 
   /** Whether a binding keeps its first value for good. */
@@ -171,9 +182,9 @@ export class Scopes {
     if (node.declare) return;
     if (isFunction(node)) this.#visitFunction(node, scope);
     else if (isClass(node)) {
-      if (node.type === "ClassDeclaration") this.#declare(node.id, "other", scope);
+      if (node.type === "ClassDeclaration") this.#declare(node.id, "other", scope, 0, node);
       const inner = this.#open(node, scope);
-      this.#declare(node.id, "self", inner);
+      this.#declare(node.id, "self", inner, 0, node);
       this.#visitChildren(node, inner);
     } else if (node.type === "PropertyDefinition" || node.type === "AccessorProperty") {
       for (const child of childrenOf(node))
@@ -300,6 +311,8 @@ export class Scopes {
     const { node } = reference;
     for (let scope: Scope | undefined = reference.scope; scope; scope = scope.parent) {
       const binding = scope.bindings.get(node.name);
+      // A function has `arguments` of its own, which hide any variable by that name further out.
+      if (!binding && node.name === "arguments" && isFunction(scope.node) && !isArrow(scope.node)) return;
       if (!binding) continue;
       const inParameters = isFunction(scope.node) && node.start < scope.node.body.start;
       if (inParameters && binding.kind !== "param" && binding.kind !== "self") {

@@ -1,13 +1,13 @@
 import { childrenOf, isFunction, type Node, unwrap } from "../ast.ts";
-import { CallLowering, needsLowering, portable, type Sink } from "../emit/calls.ts";
-import { type Code, js } from "../emit/code.ts";
+import { CallLowering, needsLowering, type Sink } from "../emit/calls.ts";
+import { type Code, js, portable } from "../emit/code.ts";
 import type { Context } from "../emit/context.ts";
 import type { Frame } from "./frame.ts";
 
-/** The test for whether a logical operator goes on to its right side. */
-function goesOn(operator: string, left: Code): Code {
+/** The test for whether a logical operator goes on to its right side. `name` is the left side once that has run. */
+function goesOn(operator: string, left: Code, name: Code = left): Code {
   if (operator === "&&") return left;
-  return operator === "||" ? js`!${left}` : js`${left} === null || ${left} === void 0`;
+  return operator === "||" ? js`!(${left})` : js`(${left}) === null || ${name} === void 0`;
 }
 
 /**
@@ -41,24 +41,28 @@ export class Expressions implements Sink {
         this.effect(node.argument);
         return ["true"];
       case "ConditionalExpression":
+        if (!points.has(node.consequent) && !points.has(node.alternate)) return this.#inOrder(node, [node.test as Node]);
         return this.choose(
           this.value(node.test as Node),
           () => this.value(node.consequent),
           () => this.value(node.alternate as Node),
         );
       case "LogicalExpression": {
-        const left = this.hold(this.value(node.left), false);
-        return this.choose(
-          goesOn(node.operator, left),
-          () => this.value(node.right),
-          () => left,
-        );
+        if (!points.has(node.right)) return this.#inOrder(node, [node.left]);
+        const { result } = this.#frame;
+        const test = goesOn(node.operator, this.#inResult(this.value(node.left)), result);
+        this.#frame.branch(test, this.#giving(() => this.value(node.right)));
+        return result;
       }
       case "AssignmentExpression":
         if (points.has(node.right)) return this.#assignment(node);
         return this.#inOrder(node, [node.left]);
       case "CallExpression":
-        return this.#inOrder(node, node.arguments);
+      case "NewExpression": {
+        if (node.arguments.some((argument) => points.has(argument))) return this.#inOrder(node, node.arguments);
+        const callee = unwrap(node.callee);
+        return this.#inOrder(node, callee.type === "MemberExpression" ? childrenOf(callee) : [callee]);
+      }
       case "ObjectExpression":
         return this.#inOrder(node, node.properties.flatMap(operandsOfProperty));
       case "TemplateLiteral":
@@ -70,8 +74,18 @@ export class Expressions implements Sink {
 
   /** Evaluates an expression whose value nobody wants. */
   effect(node: Node): void {
-    const rest = this.value(node);
-    if (typeof rest !== "string") this.#frame.plain(js`(${rest}); `);
+    const frame = this.#frame;
+    const { points } = this.#context;
+    const way = (part: Node | null) => (): void => frame.variables.reusing(() => this.effect(part as Node));
+    if (node.type === "SequenceExpression" && points.has(node)) for (const part of node.expressions) way(part)();
+    else if (node.type === "LogicalExpression" && node.operator !== "??" && points.has(node.right)) {
+      frame.branch(goesOn(node.operator, this.value(node.left)), way(node.right));
+    } else if (node.type === "ConditionalExpression" && (points.has(node.consequent) || points.has(node.alternate))) {
+      frame.branch(this.value(node.test as Node), way(node.consequent), way(node.alternate));
+    } else {
+      const rest = this.value(node);
+      if (!this.isName(rest)) frame.plain(js`(${rest}); `);
+    }
   }
 
   arguments(nodes: Node[]): Code[] {
@@ -80,21 +94,37 @@ export class Expressions implements Sink {
   }
 
   hold(code: Code, lasting: boolean): Code {
-    const name = this.#frame.temporary(lasting);
+    const name = this.#frame.variables.temporary(lasting);
     this.#frame.plain(js`${name} = ${code}; `);
     return name;
   }
 
-  call(code: Code): Code {
-    return this.#frame.call(code);
+  call(code: Code, unwinds?: Code): Code {
+    return this.#frame.call(code, unwinds);
   }
 
   choose(test: Code, then: () => Code, otherwise: () => Code): Code {
+    this.#frame.branch(test, this.#giving(then), this.#giving(otherwise));
+    return this.#frame.result;
+  }
+
+  isName(code: Code): boolean {
+    return typeof code === "string" || code === this.#frame.result;
+  }
+
+  #inResult(code: Code): Code {
+    const { result } = this.#frame;
+    return code === result ? code : js`${result} = ${code}`;
+  }
+
+  /** The steps that leave the value which `make` gives in the frame's result. */
+  #giving(make: () => Code): () => void {
     const frame = this.#frame;
-    const result = frame.temporary(true);
-    const way = (make: () => Code) => (): void => frame.reusing(() => frame.plain(js`${result} = ${make()}; `));
-    frame.branch(test, way(then), way(otherwise));
-    return result;
+    return () =>
+      frame.variables.reusing(() => {
+        const code = make();
+        if (code !== frame.result) frame.plain(js`${this.#inResult(code)}; `);
+      });
   }
 
   /** Prints a node with its operands evaluated, up to the last that has a point. */
@@ -111,7 +141,7 @@ export class Expressions implements Sink {
     const last = operands.findLastIndex((operand) => this.#context.points.has(operand));
     return operands.slice(0, last + 1).map((operand, i) => {
       if (operand.type !== "SpreadElement") return i < last ? this.#keep(operand) : this.value(operand);
-      const spread = js`...${this.value(operand.argument)}`;
+      const spread = js`...${this.#calls.spread(operand, this.value(operand.argument))}`;
       if (i === last) return spread;
       return js`...${this.hold(operand.parent.type === "ObjectExpression" ? js`{ ${spread} }` : js`[${spread}]`, true)}`;
     });

@@ -1,194 +1,155 @@
 import type { Binding, Unit } from "../analysis/scopes.ts";
-import { jumpTarget, type Node, walkOwn } from "../ast.ts";
-import { type Code, js, list } from "../emit/code.ts";
+import type { Node } from "../ast.ts";
+import { type Code, js } from "../emit/code.ts";
 import type { Context } from "../emit/context.ts";
+import { Jumps } from "./jumps.ts";
+import { Variables } from "./variables.ts";
 
 /*
- * A function resumes by running from its top with `point` set to where it stopped. Points are numbered in order, so
- * each statement holds a range of them: code before that range is skipped, the statement that holds it is entered,
- * and the point itself clears `point`. To suspend, it sets `point` and breaks out of each scope in turn.
+ * Code in direct style suspends by setting `point` and breaking out to its `exit`. It resumes by running from its top with
+ * `point` still set. Points are numbered in the order of the source, and whatever comes before a point is skipped while
+ * `point` is that or higher. So nothing need clear `point`, but a loop as it goes round.
  */
 
-/** A step of a sequence. `last` is the highest point in it, or 0 if it has none. */
+/** A step of a sequence. It has the points above `before`, up to `last`. */
 interface Step {
   readonly code: Code;
+  readonly before: number;
   readonly last: number;
-  /** For a call: what to do instead of `code` when resuming at it. */
-  readonly resumed?: Code;
+  /** Whether it is a call, which is over when it is resumed at. */
+  readonly isCall?: boolean;
 }
 
-/** The state of one function as it is compiled in direct style: its points, temporaries and the sequence being built. */
+/** The state of a function, or of one loop in a generator, as it is compiled in direct style. */
 export class Frame {
   readonly context: Context;
   readonly unit: Unit;
+  readonly variables: Variables;
+  readonly jumps: Jumps;
+  /** The label to break to, to suspend. */
+  readonly exit: string;
+  /** The result of the latest call. Unlike a string, it is not taken for a name that keeps its value. */
+  readonly result: Code;
   /** The highest point so far. */
   points = 0;
-  /** The label to break to, to suspend. */
-  exit: string;
-  /** Whether the code being added can be entered at its points. If not, it only suspends, and a second copy resumes. */
-  resumes: boolean;
-  /** Inside a nest of loops that make no calls, the local variable that stands in for the budget. */
-  localBudget: string | undefined;
-  /** The temporaries that are saved with the frame, and those that are not. */
-  readonly lasting: string[] = [];
-  readonly passing: string[] = [];
-  /** The `continue` statements of each loop. */
-  readonly continues: Map<Node, Node[]> = new Map();
-  #lastingUsed = 0;
-  #passingUsed = 0;
+  /** How many loops are around the code being added. */
+  loopDepth = 0;
+  /** The `try` blocks so far in the innermost one, each as the point before it and its last. */
+  innerTries: number[] = [];
   #steps: Step[] = [];
 
-  constructor(context: Context, unit: Unit, resumes: boolean) {
-    this.resumes = resumes;
-    this.unit = unit;
+  constructor(context: Context, unit: Unit, root: Node) {
     this.context = context;
-    this.exit = context.names.fresh("suspend");
-    walkOwn(unit.node.body, (node) => {
-      if (node.type !== "ContinueStatement") return;
-      const loop = jumpTarget(node);
-      if (!this.continues.get(loop)?.push(node)) this.continues.set(loop, [node]);
-    });
-  }
-
-  /** A temporary that is free until the `reusing` around it ends. */
-  temporary(lasting: boolean): string {
-    const [pool, index] = lasting ? [this.lasting, this.#lastingUsed++] : [this.passing, this.#passingUsed++];
-    pool[index] ??= this.context.names.local(`${lasting ? "t" : "u"}${index}`);
-    return pool[index];
-  }
-
-  /** Runs `emit`, and then frees the temporaries that it took. */
-  reusing(emit: () => void): void {
-    const used = [this.#lastingUsed, this.#passingUsed];
-    emit();
-    [this.#lastingUsed, this.#passingUsed] = used;
+    this.unit = unit;
+    this.variables = new Variables(context);
+    this.jumps = new Jumps(context, root);
+    this.exit = context.names.local("exit");
+    this.result = [context.names.result];
   }
 
   /** Adds code that has no points. */
   plain(code: Code): void {
-    this.#steps.push({ code, last: 0 });
+    this.#steps.push({ code, before: this.points, last: this.points });
   }
 
   /** Adds the code that `make` gives, with whatever points it takes. */
   compound(make: () => Code): void {
     const before = this.points;
     const code = make();
-    this.#steps.push({ code, last: this.points > before ? this.points : 0 });
+    this.#steps.push({ code, before, last: this.points });
   }
 
-  /** Adds a call that may suspend, and gives the temporary with its result. */
-  call(code: Code): string {
-    const { machine, runtime, point } = this.context.names;
-    const result = this.temporary(true);
+  /** Adds a call that may suspend. */
+  call(code: Code, unwinds?: Code): Code {
+    const { chain, result } = this.context.names;
+    // An async callee signals to see its own promise. Outside a loop that may as well unwind this frame, which goes on at
+    // once. And a test that is a call lets the engine leave out a way that has never been taken.
+    const test = unwinds ?? (this.loopDepth > 0 ? js`${chain}.unwinds(${result})` : undefined);
     const last = ++this.points;
-    if (!this.resumes) {
-      // No call on the way out: the engine would discard the optimised function the first time that it took each one.
-      const suspend = js`{ ${this.context.names.scratch} = ${result}; ${this.suspendAt(last)}} `;
-      this.plain(js`${result} = ${code}; if (${machine}.signal) ${suspend}`);
-      return result;
-    }
-    this.#steps.push({
-      code: js`${result} = ${code}; if (${machine}.signal && ${machine}.unwinds(${result})) ${this.suspendAt(last)}`,
-      last,
-      resumed: js`${point} = 0; ${result} = ${runtime}.take(); `,
-    });
-    return result;
+    const checked = js`${result} = ${code}; if (${chain}.signal${test ? js` && ${test}` : ""}) ${this.suspendAt(last)}`;
+    this.#steps.push({ code: checked, before: last - 1, last, isCall: true });
+    return this.result;
   }
 
   suspendAt(point: number): Code {
     return js`{ ${this.context.names.point} = ${point}; break ${this.exit}; } `;
   }
 
+  /** The test for whether the code is running as usual, or being resumed at or before a point. */
+  isAtMost(last: number): Code {
+    const { point } = this.context.names;
+    return last === 0 ? `!${point}` : `${point} < ${last + 1}`;
+  }
+
+  isPast(last: number): Code {
+    const { point } = this.context.names;
+    return last === 0 ? point : `${point} > ${last}`;
+  }
+
   /** Gives the steps that `emit` adds, as statements that resuming can find its way through. */
   sequence(emit: () => void): Code {
-    const { point } = this.context.names;
     const outer = this.#steps;
     const steps: Step[] = [];
     this.#steps = steps;
     emit();
     this.#steps = outer;
 
-    if (!this.resumes) return steps.map(({ code }) => code);
-    const final = steps.findLastIndex(({ last }) => last > 0);
     const output: Code[] = [];
     let waiting: Code[] = [];
-    steps.forEach(({ code, last, resumed }, i) => {
-      if (last === 0) {
-        waiting.push(code);
-        return;
-      }
-      if (resumed) {
-        const test = i === final ? "" : js`if (${point} === ${last}) `;
-        output.push(js`if (!${point}) { ${waiting}${code}} else ${test}{ ${resumed}} `);
-      } else {
-        if (waiting.length > 0) output.push(js`if (!${point}) { ${waiting}} `);
-        output.push(i === final ? code : js`if (${point} <= ${last}) { ${code}} `);
-      }
+    for (const { code, before, last, isCall } of steps) {
+      if (isCall || last === before) waiting.push(code);
+      if (last === before) continue;
+      if (waiting.length > 0) output.push(js`if (${this.isAtMost(before)}) { ${waiting}} `);
+      if (!isCall) output.push(last === this.points ? code : js`if (${this.isAtMost(last)}) { ${code}} `);
       waiting = [];
-    });
+    }
     return [output, waiting];
   }
 
   /** Adds an `if`. When resuming, the point decides instead of the test. */
-  branch(test: Code, then: () => void, otherwise: () => void): void {
-    const { point } = this.context.names;
+  branch(test: Code, then: () => void, otherwise?: () => void): void {
     this.compound(() => {
       const before = this.points;
       const first = this.sequence(then);
       const middle = this.points;
-      const second = this.sequence(otherwise);
-      const decision =
-        this.points === before || !this.resumes ? test : js`${point} ? ${point} <= ${middle} : (${test})`;
-      return js`if (${decision}) { ${first}} else { ${second}} `;
+      const second = otherwise ? js`else { ${this.sequence(otherwise)}} ` : "";
+      let decision = js`${this.isPast(before)} ? ${this.isAtMost(middle)} : (${test})`;
+      if (this.points === before) decision = test;
+      else if (this.points === middle) decision = js`${this.isPast(before)} || (${test})`;
+      else if (middle === before) decision = js`${this.isAtMost(before)} && (${test})`;
+      return js`if (${decision}) { ${first}} ${second}`;
     });
   }
 
-  /** Adds a block with variables of its own, which it saves on its way out and restores on its way in. */
+  /** Adds a block with variables of its own. */
   scope(bindings: readonly Binding[], emit: () => void): void {
-    const { names } = this.context;
-    if (bindings.length === 0) {
-      this.compound(() => js`{ ${this.sequence(emit)}} `);
-      return;
-    }
-    this.compound(() => {
-      const { exit, points } = this;
-      const inner = names.fresh("suspend");
-      this.exit = inner;
-      const body = this.sequence(emit);
-      this.exit = exit;
-      if (this.points === points) return js`{ ${declare(bindings)}${body}} `;
-      const done = names.fresh("done");
-      const variables = bindings.map(({ name }) => name);
-      return [
-        js`${done}: { ${declare(bindings)}${this.resumes ? js`if (${names.point}) { ${this.restore(bindings)}} ` : ""}`,
-        js`${inner}: { ${body}break ${done}; } ${names.machine}.scopes.push([${list(variables)}]); break ${exit}; } `,
-      ];
+    const { variables } = this;
+    variables.reusing(() => {
+      const boxes = bindings.map((binding) => variables.move(binding));
+      this.withCopies(bindings, () => {
+        for (const box of boxes) if (box) this.plain(box);
+        emit();
+      });
     });
   }
 
-  /**
-   * Sets variables and temporaries from the next saved scope. An engine takes what comes out of a list for any kind of
-   * value, and would box a number on every round of a loop that changes it. So a changing variable comes back by a way
-   * that yields a number, or else by a call that the engine leaves out as long as it has never been made.
-   */
-  restore(bindings: readonly Binding[], temporaries: readonly string[] = []): Code {
-    const { machine, runtime, scratch } = this.context.names;
-    const variables = bindings.map(({ name, writes }, i) => {
-      const saved = `${scratch}[${i}]`;
-      return `${name} = ${writes.length > 0 ? `typeof ${saved} === "number" ? +${saved} : ${runtime}.same(${saved})` : saved}; `;
-    });
-    const rest = temporaries.map((name, i) => `${name} = ${scratch}[${bindings.length + i}]; `);
-    return js`${scratch} = ${machine}.scopes.pop(); ${variables}${rest}`;
+  /** Adds steps in a block that has its own copies of the variables that closures keep. */
+  withCopies(bindings: readonly Binding[], emit: () => void): void {
+    const copies = this.variables.declareCopies(bindings);
+    if (copies) this.compound(() => js`{ ${copies}${this.sequence(emit)}} `);
+    else emit();
   }
-}
 
-/** Declares variables, with the types that they were given. A changing one that is sure to be set first starts as a number. */
-export function declare(bindings: readonly Binding[], keyword = "let"): Code {
-  if (bindings.length === 0) return "";
-  const declarators = bindings.map(({ name, id, kind, value, writes }) => [
-    name,
-    (kind !== "param" && id.typeAnnotation) || "",
-    kind === "let" && value && writes.length > 0 ? " = 0" : "",
-  ]);
-  return js`${keyword} ${list(declarators)}; `;
+  /** Gives the contents of a `try` block, which start by throwing the error that a call in it is being resumed with. */
+  attempt(emit: () => void): Code {
+    const { point, runtime } = this.context.names;
+    const [outer, before] = [this.innerTries, this.points];
+    this.innerTries = [];
+    const body = this.sequence(emit);
+    const inner = this.innerTries;
+    this.innerTries = outer;
+    if (this.points === before) return body;
+    outer.push(before, this.points);
+    return js`if (${this.isPast(before)}) ${runtime}.take(${inner.length > 0 ? [point, ...inner].join(", ") : ""}); ${body}`;
+  }
 }

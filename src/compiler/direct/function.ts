@@ -1,13 +1,17 @@
-import { isInDerivedConstructor } from "../analysis/marks.ts";
-import { COST } from "../analysis/points.ts";
+import { isDerivedConstructor, returnsValue, superStatementOf } from "../analysis/constructors.ts";
 import type { Binding, Unit } from "../analysis/scopes.ts";
-import { isArrow, isClass, isFunction, type Node, walk } from "../ast.ts";
+import { isAnonymous, isArrow, type Node } from "../ast.ts";
 import { at, type Code, js, list } from "../emit/code.ts";
-import { type Context, joinChain, type Self, spends } from "../emit/context.ts";
-import { bodyOf, type Parameter, parametersFor, printStatement, withBody } from "../emit/signature.ts";
-import { declare, Frame } from "./frame.ts";
-import type { Plan } from "./plan.ts";
+import { type Context, joinChain, type Self } from "../emit/context.ts";
+import { lowerTailCalls } from "../emit/inline.ts";
+import { bodyAsWritten, bodyOf, type Parameter, parametersFor, printStatement, withBody } from "../emit/signature.ts";
+import { Frame } from "./frame.ts";
+import { showNumbers } from "./numbers.ts";
+import { needsBox, type Plan } from "./plan.ts";
 import { Statements } from "./statements.ts";
+
+/** More variables than this are saved by way of a list. As arguments, each would take a second place on the stack. */
+const MAX_ARGUMENTS = 16;
 
 /** Turns a `var` declaration into its assignments, since its variables are declared at the function's top. */
 function assignmentsOf({ printer }: Context, declaration: Node): Code {
@@ -22,119 +26,147 @@ function assignmentsOf({ printer }: Context, declaration: Node): Code {
 /** Does in the body what a parameter did in the signature. */
 function initialise({ printer }: Context, { node, name }: Parameter): Code {
   if (node.type !== "AssignmentPattern") return js`(${printer.bare(node.argument ?? node)} = ${name}); `;
-  return js`({ value: ${printer.bare(node.left)} = (${printer.print(node.right)}) } = { value: ${name} }); `;
+  const [target, fallback] = [printer.bare(node.left), printer.print(node.right)];
+  // Only an assignment of its own gives an anonymous function the variable's name.
+  if (isAnonymous(node.right)) return js`(${name} === void 0 ? ${target} = (${fallback}) : ${target} = ${name}); `;
+  return js`(${target} = ${name} === void 0 ? (${fallback}) : ${name}); `;
 }
 
 function isHoisted({ type }: Node): boolean {
   return type === "FunctionDeclaration" || type === "TSDeclareFunction";
 }
 
+/** Adds the part of a function's body that ends by the offset `split`, or the part after it. */
+function addBody(statements: Statements, fn: Node, split: number, isAfter: boolean): void {
+  const { frame, expressions } = statements;
+  if (fn.body.type !== "BlockStatement") frame.plain(js`return (${expressions.value(fn.body)}); `);
+  for (const statement of bodyOf(fn)) {
+    const isSplit = statement.start < split && split < statement.end;
+    for (const part of isSplit ? statement.expression.expressions ?? [statement] : [statement]) {
+      if (isHoisted(part) || part.start >= split !== isAfter) continue;
+      if (part === statement) statements.add(part);
+      else expressions.effect(part);
+    }
+  }
+}
+
+/** The function that resumes, and what the runtime needs to call it again. */
+interface Resumable {
+  readonly fn: Code;
+  /** Gives its chain, by the runtime's `join` or `enter`. */
+  start(by: string): Code;
+  readonly receiver: string;
+  readonly keepsArguments: boolean;
+  readonly parameters: string[];
+}
+
+/** Prints the contents of the function that resumes, around its `body`. */
+function printResumable(frame: Frame, body: Code, temporaries: string[], resumable: Resumable): Code {
+  const { names, costs } = frame.context;
+  const { chain, point, result } = names;
+  const { node: fn } = frame.unit;
+  const { slots } = frame.variables;
+  const counts = frame.points > 0 && costs.countsOnEntry(fn);
+  const variables = [
+    js`${chain} = ${resumable.start(counts ? names.enter : names.join)}`,
+    `${point} = 0`,
+    result,
+    ...frame.variables.declarators(resumable.parameters),
+    ...temporaries,
+  ];
+  if (frame.points === 0) return js`var ${list(variables)}; ${body}`;
+
+  const saved = [point, result, ...slots.keys()];
+  const pattern = js`{ ${list([...saved, chain].map((name, i) => `${i}: ${name}`))} }`;
+  const numbers = showNumbers(names, [...slots].map(([name, { numeric }]) => [name, numeric]));
+  const resumed = js`${names.resume}(${frame.innerTries.join(", ")})`;
+  const run = counts
+    ? js`${frame.exit}: if (${chain} || (${result} = ${resumed}) && (${list([js`${pattern} = ${result}`, ...numbers, ...(numbers.length > 0 ? [chain] : [])])})) `
+    : js`if (!${chain}) (${list([js`${pattern} = ${resumed}`, ...numbers])}); ${frame.exit}: `;
+  const save = resumable.keepsArguments ? js`${names.runtime}.saveWithArguments` : names.save;
+  const args = [resumable.fn, resumable.receiver, ...(resumable.keepsArguments ? ["arguments"] : [])];
+  const values = saved.length > MAX_ARGUMENTS ? js`...[${list(saved)}]` : list(saved);
+  return js`var ${list(variables)}; ${run}{ ${body}return; } return ${at(fn.body.start)}${save}(${list(args)}, ${values});`;
+}
+
+/** Compiles a function that has no point: it only passes the chain on to its tail calls, if it has any. */
+export function compileFrameless(context: Context, { node: fn }: Unit, self: Self): Code {
+  const { names, points } = context;
+  const { temporaries } = lowerTailCalls(context, fn);
+  const body = bodyAsWritten(context, fn);
+  const variables = [js`${names.chain} = ${joinChain(context, self, points.takesPass(fn))}`, names.result, ...temporaries];
+  return withBody(context, fn, parametersFor(context, fn), js`var ${list(variables)}; ${body}`);
+}
+
 /**
- * Whether a function's body can be printed twice, the second time in a function of its own. Copying functions would
- * make the output grow exponentially with nesting, and a tagged template has an identity.
+ * Compiles a function into an ordinary one that returns early when it is preempted. It resumes by being called again. If
+ * that would not be the same call, as when its inner functions share its variables, an inner function resumes instead.
  */
-function canCopy(unit: Unit): boolean {
-  const { node: fn, lexical } = unit;
-  let can = lexical.super.length + lexical.arguments.length + lexical.newTarget.length === 0;
-  walk(fn, (node) => {
-    if (node !== fn && (isFunction(node) || isClass(node) || node.type === "TaggedTemplateExpression")) can = false;
-    return can;
-  });
-  return can && !(isArrow(fn) && isInDerivedConstructor(unit));
-}
-
-/** The parts of one copy of a function's body. */
-interface Copy {
-  /** Its declarations, then `entry`, then its statements. Suspending breaks out of all that. */
-  run(entry: Code): Code;
-  /** Saves the frame, to be resumed by calling `fn`. */
-  save(fn: Code): Code;
-  /** Sets the variables from the frame that is being resumed, if `point` says that there is one. */
-  readonly restore: Code;
-  readonly exit: string;
-  /** The parameters that the function that resumes takes. */
-  readonly passed: Code;
-}
-
-function printCopy(context: Context, unit: Unit, { outside }: Plan, resumes: boolean): Copy {
-  const { names, printer } = context;
-  const { point, runtime, scratch } = names;
+export function compileDirect(context: Context, unit: Unit, { outside }: Plan, self: Self): Code {
+  const { names, printer, points } = context;
   const { node: fn, lexical, scopes } = unit;
-  const frame = new Frame(context, unit, resumes);
+  const parameters = parametersFor(context, fn);
+  const takesPass = points.takesPass(fn);
+  for (const declaration of unit.varDeclarations) printer.replace(declaration, () => assignmentsOf(context, declaration));
+  const { temporaries } = lowerTailCalls(context, fn);
+  const frame = new Frame(context, unit, fn.body);
   const statements = new Statements(frame);
-  const parameters = parametersFor(context, fn);
-  const body = printer.temporarily(() =>
-    frame.sequence(() => {
-      for (const parameter of parameters) if (parameter.isStandIn) frame.plain(initialise(context, parameter));
-      if (fn.body.type !== "BlockStatement") frame.plain(js`return (${statements.expressions.value(fn.body)}); `);
-      for (const statement of bodyOf(fn)) if (!isHoisted(statement)) statements.add(statement);
-    }),
-  );
 
-  const isInside = (name: string): boolean => !outside?.has(scopes[0].bindings.get(name) as Binding);
-  const locals = variablesOf(unit, parameters).filter(({ name }) => isInside(name));
-  const passed = list(parameters.filter(({ name }) => isInside(name)).map(({ argument }) => argument));
-  const saved = [...locals.map(({ name }) => name), ...frame.lasting];
-  const usesThis = lexical.this.length + lexical.super.length > 0;
-  const receiver = usesThis && !outside && !(isArrow(fn) && isInDerivedConstructor(unit)) ? "this" : "void 0";
-  const temporaries = list([js`${point} = 0`, scratch, ...frame.lasting, ...frame.passing]);
-  return {
-    run: (entry) => js`var ${temporaries}; ${declare(locals, "var")}${frame.exit}: { ${entry}${body}return; } `,
-    save: (resume) =>
-      js`return ${at(fn.body.start)}${runtime}.save(${resume}, ${receiver}, [${passed}], ${point}, [${list(saved)}], ${scratch});`,
-    restore: js`if (${point}) { ${frame.restore(locals, frame.lasting)}} `,
-    exit: frame.exit,
-    passed,
+  const own = [...scopes[0].bindings.values()].filter(({ name, kind }) => kind !== "function" && name !== "this");
+  const inside = own.filter((binding) => !outside?.has(binding));
+  const isInSignature = ({ name }: Binding): boolean => parameters.some((parameter) => parameter.name === name);
+  const split = superStatementOf(fn)?.end ?? 0;
+  const start = (): void => {
+    for (const binding of outside ? [] : own.filter(needsBox)) {
+      frame.plain(js`${frame.variables.box(binding, isInSignature(binding) ? binding.name : undefined)}; `);
+    }
+    for (const parameter of parameters) if (parameter.isStandIn) frame.plain(initialise(context, parameter));
   };
-}
+  for (const binding of inside) frame.variables.addOwn(binding);
+  const standIns = split > 0 ? [] : parameters.filter(({ isStandIn }) => isStandIn).map(({ name }) => name);
+  for (const name of standIns) frame.variables.slots.set(name, { numeric: "no", declaration: "" });
+  const passed = [...inside.filter(isInSignature).map(({ name }) => name), ...standIns];
+  const prefix = frame.sequence(() => {
+    if (split === 0) return;
+    start();
+    addBody(statements, fn, split, false);
+  });
+  const body = frame.sequence(() => {
+    if (split === 0) start();
+    addBody(statements, fn, split, true);
+  });
 
-/** A function's own variables, other than its signature's and its hoisted functions. */
-function variablesOf({ scopes }: Unit, parameters: Parameter[]): Binding[] {
-  const inSignature = new Set(["this", ...parameters.map(({ name }) => name)]);
-  return [...scopes[0].bindings.values()].filter(({ name, kind }) => kind !== "function" && !inSignature.has(name));
-}
-
-/**
- * Compiles a function into an ordinary one that unwinds when it is preempted. It resumes in one of three ways. Best is
- * a second copy of its body, since the first then has no code for resuming, and never meets the values of a saved frame.
- * Else it is called again. And if closures share its variables, an inner function is.
- */
-export function compileDirect(context: Context, unit: Unit, plan: Plan, self: Self): Code {
-  const { names, printer } = context;
-  const { chained, machine, point, runtime } = names;
-  const { node: fn } = unit;
-  const { outside } = plan;
-  const parameters = parametersFor(context, fn);
-  for (const declaration of unit.varDeclarations)
-    printer.replace(declaration, () => assignmentsOf(context, declaration));
-  const copy = printCopy(context, unit, plan, true);
-  const resume = names.local("resume");
-  const isSpent = spends(`${machine}.budget`, COST.entry);
-
-  if (!outside && canCopy(unit)) {
-    const first = printCopy(context, unit, plan, false);
-    const entry = js`if (${isSpent} && ${machine}.tick()) { ${point} = -1; break ${first.exit}; } `;
-    const reentry = js`var ${chained} = true; ${point} = ${runtime}.enter(); ${copy.restore}`;
-    const second = js`function ${resume}(${copy.passed}) { ${copy.run(reentry)}${copy.save(resume)} }`;
-    return withBody(context, fn, parameters, [first.run(joinChain(names, self, entry)), first.save(second)]);
-  }
-
-  const enter = js`{ if ((${point} = ${runtime}.enter()) < 0) break ${copy.exit}; ${copy.restore}} `;
   if (!outside) {
-    const entry = joinChain(names, self, js`if (${isSpent}) ${enter}`);
-    return withBody(context, fn, parameters, [copy.run(entry), copy.save(self.value)]);
+    const resumable: Resumable = {
+      fn: self.value,
+      start: (by) => js`${by}(${self.value}${takesPass ? `, ${names.pass}` : ""})`,
+      receiver: !isArrow(fn) && lexical.this.length + lexical.super.length > 0 ? "this" : "0",
+      keepsArguments: !isArrow(fn) && lexical.arguments.length > 0,
+      parameters: passed,
+    };
+    return withBody(context, fn, parameters, [printer.prologueOf(fn.body), printResumable(frame, body, temporaries, resumable)]);
   }
+
+  const inner = names.local("run");
+  const resumable: Resumable = {
+    fn: inner,
+    start: (by) => js`${by}(${inner}, ${names.chain})`,
+    receiver: "0",
+    keepsArguments: false,
+    parameters: passed,
+  };
+  const shared = own.filter((binding) => outside.has(binding) && !isInSignature(binding));
+  const declarators = shared.map(({ name, kind, id }) => [name, (kind !== "param" && id.typeAnnotation) || ""]);
+  const args = list([names.chain, ...passed]);
+  const call = js`${inner}(${args})`;
   return withBody(context, fn, parameters, [
-    joinChain(names, self),
+    js`var ${list([js`${names.chain} = ${joinChain(context, self, takesPass)}`, ...declarators])}; `,
     printer.prologueOf(fn.body),
-    declare(
-      variablesOf(unit, parameters).filter((binding) => outside.has(binding)),
-      "var",
-    ),
     bodyOf(fn)
       .filter(isHoisted)
       .map((declaration) => printStatement(context, declaration)),
-    js`var ${resume} = (${copy.passed}) => { ${copy.run(js`if (${chained} && ${isSpent}) ${enter}`)}${copy.save(resume)} }; `,
-    js`return ${resume}(${copy.passed});`,
+    prefix,
+    js`var ${inner} = (${args}) => { ${printResumable(frame, body, temporaries, resumable)} }; `,
+    js`return ${isDerivedConstructor(fn) && returnsValue(fn) ? js`${names.runtime}.derived(${call})` : call};`,
   ]);
 }

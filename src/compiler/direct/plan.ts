@@ -1,5 +1,6 @@
+import { isConstructor, superStatementOf } from "../analysis/constructors.ts";
 import type { Points } from "../analysis/points.ts";
-import type { Binding, Reference, Unit } from "../analysis/scopes.ts";
+import { type Binding, isCaptured, type Reference, type Unit } from "../analysis/scopes.ts";
 import {
   contains,
   hasSimpleParameters,
@@ -11,12 +12,14 @@ import {
   unwrap,
   walkOwn,
 } from "../ast.ts";
+import type { Context } from "../emit/context.ts";
+import { needsStandIn } from "../emit/signature.ts";
 
 /*
- * A function in direct style resumes by being called again, with copies of its variables. That is wrong for a
- * variable that a closure shares and someone changes, and it loses the errors of reading one too early. So a shared
- * variable of the function itself stays outside, around an inner function that resumes; and whatever else could tell
- * the difference is left to a generator.
+ * Code in direct style resumes by running again from its top, with copies of its variables. That is wrong for a variable
+ * that a closure shares and someone changes, and it loses the errors of reading one too early. So such a variable is put
+ * in a box, or stays outside an inner function that resumes; and whatever else could tell the difference is left to a
+ * generator.
  */
 
 /** How to compile a function in direct style. */
@@ -39,8 +42,6 @@ const SUPPORTED = new Set(
 
 function isSupported(node: Node, points: Points): boolean {
   switch (node.type) {
-    case "TryStatement":
-      return !node.finalizer;
     case "SwitchCase":
       return !points.has(node.test);
     case "TaggedTemplateExpression":
@@ -62,10 +63,6 @@ function closureOf({ scope }: Reference, unit: Unit): Node | undefined {
   if (inner === unit) return undefined;
   while (inner.parent && inner.parent !== unit) inner = inner.parent;
   return inner.node;
-}
-
-export function isCaptured({ references, scope }: Binding): boolean {
-  return references.some((reference) => reference.scope.owner !== scope.owner);
 }
 
 /** For each function that a unit declares, the first offset at which anything could call it. */
@@ -92,7 +89,7 @@ function firstUses(unit: Unit): Map<Node, number> {
   return uses;
 }
 
-/** Whether a variable is sure to be initialised before each use, and is not a constant that is assigned. */
+/** Whether a variable's declaration comes before each use, and it is not a constant that is assigned. */
 function isUsedInOrder(binding: Binding, uses: Map<Node, number>): boolean {
   const { scope, readyAt, id } = binding;
   if (binding.kind === "const" && binding.writes.length > 0) return false;
@@ -100,59 +97,107 @@ function isUsedInOrder(binding: Binding, uses: Map<Node, number>): boolean {
   return binding.references.every((reference) => {
     const closure = closureOf(reference, scope.owner);
     if (clause && !contains(clause, reference.node)) return false;
-    if (closure?.type === "FunctionDeclaration") return (uses.get(closure) ?? Infinity) >= readyAt;
+    if (closure?.type === "FunctionDeclaration") {
+      return (closure.parent.parent === scope.owner.node ? (uses.get(closure) ?? Infinity) : closure.parent.start) >= readyAt;
+    }
     return (!!closure && closure === binding.value) || (closure ?? reference.node).start >= readyAt;
   });
 }
 
-/** Whether closures cannot tell a variable from a copy of it. A `for` loop's update changes only the next round's. */
-function isCopyable(binding: Binding): boolean {
-  const { kind, scope, writes, references } = binding;
-  if (!isCaptured(binding)) return kind !== "function";
-  if (kind === "var" || kind === "function" || binding.redeclared) return false;
-  if (scope.node.type !== "ForStatement") return writes.length === 0;
+/** Whether a variable that has been taken apart is kept in a box. A `for` loop's update changes only the next round's. */
+export function needsBox(binding: Binding): boolean {
+  return isCaptured(binding) && binding.writes.length > 0 && binding.scope.node.type !== "ForStatement";
+}
+
+/** Whether other code can stand for a variable's name. In JSX, a name may be no variable at all. */
+function canRewrite({ references, redeclared }: Binding): boolean {
+  return !redeclared && references.every(({ node }) => node.type === "Identifier" && node.parent.operator !== "delete");
+}
+
+/** Whether a variable of a block, loop, `switch` or `catch` can move to the top of the code that resumes. */
+function canMove(binding: Binding, { scopes }: Context, uses: Map<Node, number>): boolean {
+  const { name, kind, scope, writes, references } = binding;
+  if ((kind !== "let" && kind !== "const") || binding.redeclared || !isUsedInOrder(binding, uses)) return false;
+  if (!isCaptured(binding)) return !scopes.isVisibleOutside(name, scope) || canRewrite(binding);
+  if (scope.node.type !== "ForStatement") return !needsBox(binding) || canRewrite(binding);
   const { update, body } = scope.node;
   return (
+    canRewrite(binding) &&
     writes.every((write) => contains(update, write)) &&
     references.every((reference) => reference.scope.owner === scope.owner || contains(body, reference.node))
   );
 }
 
-/** Plans a function in direct style, or gives undefined if it needs a generator. */
-export function planDirect(unit: Unit, points: Points): Plan | undefined {
+/** Whether direct style can take apart `root`: a function's body, or a loop in it. */
+export function canTakeApart(context: Context, unit: Unit, root: Node, uses = firstUses(unit)): boolean {
+  const { points, scopes } = context;
+  if (unit.containsEval || unit.scopes.some(({ bindings }) => bindings.has("arguments"))) return false;
+  let can = true;
+  walkOwn(root, (node) => {
+    // A `catch` clause moves out of its `try`, points or none.
+    const isMoved = points.has(node) || (node.type === "CatchClause" && points.has(node.parent));
+    if (isMoved) can &&= isSupported(node, points) && scopes.declaredBy(node).every((each) => canMove(each, context, uses));
+    return can && isMoved;
+  });
+  return can;
+}
+
+/** Whether a use of `arguments` cannot tell it from that of a second call with the same values. */
+function onlyReads(use: Node): boolean {
+  const { parent } = use;
+  if (parent.object !== use) return parent.type === "SpreadElement" || parent.callee?.property?.name === "apply";
+  const { left, callee, type, operator } = parent.parent;
+  const isTarget = /Pattern|Rest|Update|Property|^TS|^For(In|Of)/.test(type) || (type === "AssignmentExpression" && left === parent);
+  return !isTarget && callee !== parent && operator !== "delete" && type !== "TaggedTemplateExpression";
+}
+
+/** Whether a function can resume by a new call of itself, given its own variables. */
+function canCallAgain(unit: Unit, own: Binding[], { scopes }: Context, uses: Map<Node, number>): boolean {
+  const { node: fn, lexical } = unit;
+  if (isConstructor(fn) || (!isArrow(fn) && lexical.newTarget.length > 0)) return false;
+  if (!isArrow(fn) && lexical.arguments.length > 0) {
+    const ownUses = new Set<Node>();
+    walkOwn(fn.body, (node) => ownUses.add(node));
+    const isShared = own.some((binding) => binding.kind === "param" && (isCaptured(binding) || binding.writes.length > 0));
+    if (isShared || !lexical.arguments.every((use) => ownUses.has(use) && onlyReads(use))) return false;
+  }
+  return own.every((binding) => {
+    if (binding.kind === "function" || (binding.kind === "param" && binding.redeclared)) return false;
+    if (!isCaptured(binding)) return true;
+    if (binding.kind === "var") return scopes.isConstant(binding) && isUsedInOrder(binding, uses);
+    return !needsBox(binding) || canRewrite(binding);
+  });
+}
+
+/** Plans a function in direct style, or gives undefined if it needs a generator. `isFleeting` is that of its `Self`. */
+export function planDirect(context: Context, unit: Unit, isFleeting: boolean): Plan | undefined {
   const { node: fn, scopes } = unit;
-  const [top, ...blocks] = scopes;
-  const own = [...top.bindings.values()];
+  const own = [...scopes[0].bindings.values()];
   const simple = hasSimpleParameters(fn);
   const usesArguments = !isArrow(fn) && unit.lexical.arguments.length > 0;
-  if (fn.async || unit.containsEval || unit.hasBlockFunction || unit.shadowsInitialiser) return undefined;
-  if (top.bindings.has("arguments") || (!simple && usesArguments)) return undefined;
+  if (fn.async || fn.generator || unit.hasBlockFunction || unit.shadowsInitialiser) return undefined;
+  if (usesArguments && fn.params.some(needsStandIn)) return undefined;
   if (own.some(({ kind, redeclared }) => redeclared && (kind !== "var" || !simple) && (kind !== "param" || !simple)))
     return undefined;
   if (fn.body.type === "BlockStatement" && redeclaresAsFunction(unit)) return undefined;
 
-  let supported = true;
-  walkOwn(fn.body, (node) => {
-    if (points.has(node) && !isSupported(node, points)) supported = false;
-    return supported && points.has(node);
-  });
-  if (!supported) return undefined;
-
   const uses = firstUses(unit);
-  const inBlocks = blocks
-    .filter(({ node }) => points.has(node.type === "CatchClause" ? node.parent : node))
-    .flatMap(({ bindings }) => [...bindings.values()]);
-  for (const binding of [...own, ...inBlocks]) {
+  if (!canTakeApart(context, unit, fn.body, uses)) return undefined;
+  for (const binding of own) {
     const { kind } = binding;
     const hasDeadZone = kind === "let" || kind === "const" || (kind === "param" && !simple);
     if (kind === "other" || (hasDeadZone && !isUsedInOrder(binding, uses))) return undefined;
   }
-  if (!inBlocks.every((binding) => isCopyable(binding) && !binding.redeclared)) return undefined;
-  if (!usesArguments && own.every(isCopyable)) return { outside: undefined };
+  if (!isFleeting && canCallAgain(unit, own, context, uses)) return { outside: undefined };
+
+  const prefixEnd = superStatementOf(fn)?.end ?? 0;
+  const isInPrefix = ({ kind, id, references }: Binding): boolean =>
+    prefixEnd > 0 && (kind === "param" || [id, ...references.map(({ node }) => node)].some(({ start }) => start < prefixEnd));
   // The inner function is an arrow, which cannot have two parameters of one name.
   const staysOutside = (binding: Binding): boolean =>
     binding.kind === "function" ||
     isCaptured(binding) ||
+    isInPrefix(binding) ||
     (binding.kind === "param" && (usesArguments || binding.redeclared));
   return { outside: new Set(own.filter(staysOutside)) };
 }

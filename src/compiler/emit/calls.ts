@@ -1,13 +1,12 @@
+import { CALLS_BACK, calleeOf, isText, methodName } from "../analysis/callees.ts";
+import { isInert } from "../analysis/inert.ts";
 import type { Points } from "../analysis/points.ts";
-import { isAnonymous, isFunction, keyName, type Node, parametersOf, unwrap } from "../ast.ts";
-import { at, type Code, js, list, quote } from "./code.ts";
+import { type Node, parametersOf, unwrap } from "../ast.ts";
+import { arrayLoopFor } from "./array-loops.ts";
+import { at, type Code, js, list } from "./code.ts";
 import type { Context } from "./context.ts";
 
-/** The methods for which the runtime has stand-ins that keep the chain. */
-const CALLS_BACK =
-  /^(call|apply|from|forEach|map|flatMap|filter|some|every|find(Last)?(Index)?|reduce(Right)?|sort|toSorted)$/;
-
-/** Where the steps of a call go: into statements in direct style, and into a comma expression in a generator. */
+/** Where the steps of a call go: into statements in direct style, and otherwise into a comma expression. */
 export interface Sink {
   /** Does what must be done first to evaluate an expression, and gives what is left of it. */
   value(node: Node): Code;
@@ -15,10 +14,12 @@ export interface Sink {
   arguments(nodes: Node[]): Code[];
   /** Evaluates code now, and gives a name for its value. A `lasting` one survives a suspension. */
   hold(code: Code, lasting: boolean): Code;
-  /** Makes a call that may suspend, and gives its result. */
-  call(code: Code): Code;
+  /** Makes a call that may suspend, and gives its result. `unwinds` replaces the usual test after a signal. */
+  call(code: Code, unwinds?: Code): Code;
   /** Takes one of two ways, and gives its result. */
   choose(test: Code, then: () => Code, otherwise: () => Code): Code;
+  /** Whether some code that it gave only reads a variable. */
+  isName(code: Code): boolean;
 }
 
 /** Member accesses and calls, in the order in which they are made. */
@@ -40,13 +41,8 @@ function deletesChain(node: Node): boolean {
 
 /** Whether a node is one for `CallLowering`. */
 export function needsLowering(node: Node, points: Points): boolean {
-  return points.isCall(node) || (points.has(node) && (node.type === "ChainExpression" || deletesChain(node)));
-}
-
-/** An expression that keeps its meaning, and a function its lack of a name, wherever it is put. */
-export function portable(node: Node, code: Code): Code {
-  if (isAnonymous(node)) return js`(0, ${code})`;
-  return node.type === "SequenceExpression" ? js`(${code})` : code;
+  if (points.isCall(node)) return node.type !== "SpreadElement";
+  return points.has(node) && (node.type === "ChainExpression" || deletesChain(node));
 }
 
 /**
@@ -62,10 +58,18 @@ export class CallLowering {
     this.#sink = sink;
   }
 
-  /** Lowers a call, a tagged template, an optional chain, or the `delete` of one. */
+  /** Lowers a call, a `new`, a tagged template, an optional chain, or the `delete` of one. */
   lower(node: Node): Code {
+    if (node.type === "NewExpression") return this.#construct(node);
     if (!deletesChain(node)) return this.#lower(node, "void 0");
     return this.#lower(unwrap(node.argument), "true", (object, key) => js`(delete ${object}${key})`);
+  }
+
+  /** Gives what a spread is to spread, given its operand's value. */
+  spread(node: Node, value: Code): Code {
+    const { names, points } = this.#context;
+    if (!points.isCall(node)) return value;
+    return this.#sink.call(traced(this.#context, node.argument, js`${names.runtime}.spread(${names.chain}, ${value})`));
   }
 
   #lower(node: Node, absent: Code, lastMember?: Chain["lastMember"]): Code {
@@ -91,9 +95,12 @@ export class CallLowering {
       const method = this.#lower(base, "void 0", (object, key) => js`(${receiver} = ${object})${key}`);
       return this.#follow(chain, 0, method, receiver);
     }
-    const code = this.#sink.value(base);
-    const value = base.type === "Identifier" || typeof code === "string" ? code : js`(${code})`;
-    return this.#follow(chain, 0, value, undefined);
+    return this.#follow(chain, 0, this.#operand(base), undefined);
+  }
+
+  #operand(node: Node): Code {
+    const code = this.#sink.value(node);
+    return node.type === "Identifier" || typeof code === "string" ? code : js`(${code})`;
   }
 
   #follow(chain: Chain, index: number, value: Code, receiver: Code | undefined): Code {
@@ -128,45 +135,100 @@ export class CallLowering {
   }
 
   #call(call: Node, value: Code, receiver: Code | undefined): Code {
-    const { names, source, printer } = this.#context;
-    const { chained, machine, runtime, scratch } = names;
+    const context = this.#context;
+    const { names, points, preamble } = context;
+    const { chain, runtime } = names;
     const sink = this.#sink;
-    const callee = unwrap(call.callee ?? call.tag);
+    const callee = calleeOf(call);
     const lasting = this.#suspendsInArguments(call);
+    const position = at((callee.property ?? callee).start);
+    const finish = (code: Code): Code => (points.isTailCall(call) ? js`(${code})` : sink.call(code));
 
-    const known = this.#context.points.passTo(call);
+    const known = points.passTo(call);
     if (known) {
-      const target = this.#canNameTwice(callee, call, lasting) ? value : sink.hold(value, lasting);
+      const target = this.#canNameTwice(callee, call) ? value : sink.hold(value, lasting);
       const given = sink.arguments(call.arguments);
-      const all = parametersOf(known).map((_, i) => given[i] ?? "void 0");
-      return sink.call(js`${at(callee.start)}${target}(${list(all)}, ${chained} ? ${machine} : void 0)`);
+      return finish(js`${position}${target}(${list(parametersOf(known).map((_, i) => given[i] ?? "void 0"))}, ${chain})`);
     }
 
-    let fn = value;
-    if (!this.#canNameTwice(callee, call, lasting)) {
-      const text = source.slice(callee.start, Math.min(callee.end, callee.start + 60)).replace(/\s+/g, " ");
-      fn = js`${value} ?? ${runtime}.missing(${quote(text)})`;
-      if (receiver && mayCallBack(callee)) {
-        fn = js`(${scratch} = ${fn}, ${chained} ? ${runtime}.swap(${scratch}) : ${scratch})`;
-      }
-      fn = sink.hold(fn, lasting);
+    const isNamed = this.#canNameTwice(callee, call);
+    const found = isNamed ? value : js`${value} ?? ${preamble.missing(callee)}`;
+    const loop = receiver && arrayLoopFor(context, call);
+    if (receiver && loop) {
+      const method = lasting ? sink.hold(found, true) : found;
+      return finish(js`${position}${loop}(${list([chain, method, receiver, ...sink.arguments(call.arguments)])})`);
     }
 
-    const announce = js`${chained} && (${machine}.callee = ${fn})`;
+    const invocation = (fn: Code, args: Code[]): Code =>
+      receiver ? js`${position}${names.invoke}(${list([fn, receiver, ...args])})` : js`${position}${fn}(${list(args)})`;
+    const swapped = receiver ? this.#withStandIn(call, found) : found;
+    const forwards = !!receiver && swapped === found && /^(call|apply)$/.test(methodName(callee) ?? "");
+    if (!isNamed && !forwards && !context.development && call.arguments?.every((node) => this.#isInert(node))) {
+      return finish(invocation(js`(${chain}.callee = ${swapped})`, sink.arguments(call.arguments)));
+    }
+
+    const fn = isNamed ? value : sink.hold(swapped, lasting);
+    const entered = forwards ? js`${runtime}.entered(${fn}, ${receiver})` : fn;
+    const site = context.development ? preamble.site(callee) : undefined;
+    const announce = js`${chain}.callee = ${site ? js`${names.development}.before(${chain}, ${site}, ${entered})` : entered}`;
+    return finish(this.#announcing(call, announce, (args) => invocation(fn, args), site));
+  }
+
+  #construct(call: Node): Code {
+    const { names, preamble, development } = this.#context;
+    const { chain, runtime, result } = names;
+    const callee = calleeOf(call);
+    const value = this.#operand(callee);
+    const Class = this.#canNameTwice(callee, call)
+      ? value
+      : this.#sink.hold(js`${value} ?? ${preamble.missing(callee)}`, this.#suspendsInArguments(call));
+    const site = development ? preamble.site(callee) : undefined;
+    const announce = js`${runtime}.construct(${chain}, ${site ? js`${names.development}.before(${chain}, ${site}, ${Class})` : Class})`;
+    const code = this.#announcing(call, announce, (args) => js`${at(call.start)}new (${Class})(${list(args)})`, site);
+    return this.#sink.call(code, js`${runtime}.constructed(${result})`);
+  }
+
+  /** Makes a call, with `announce` just after the last of its arguments that can run the user's code. */
+  #announcing(call: Node, announce: Code, invocation: (args: Code[]) => Code, site: Code | undefined): Code {
+    const { names, points, printer } = this.#context;
+    const { chain, runtime, result } = names;
+    const sink = this.#sink;
     const nodes = call.arguments ?? [];
     const args = call.quasi ? [js`...${runtime}.parts${printer.print(call.quasi)}`] : sink.arguments(nodes);
-    const last = call.quasi ? 0 : nodes.findLastIndex((node, i) => typeof args[i] !== "string" && !this.#isInert(node));
+    // The arguments before one that suspends have been evaluated by now, or else that one comes last anyway.
+    const first = nodes.findLastIndex((node) => points.has(node));
+    const runsCode = (node: Node, i: number): boolean => i >= first && !sink.isName(args[i]) && !this.#isInert(node);
+    const last = call.quasi ? 0 : nodes.findLastIndex(runsCode);
     if (last >= 0) {
       const spread = call.quasi || nodes[last].type === "SpreadElement";
       args[last] = spread
-        ? js`...(${scratch} = [${args[last]}], ${announce}, ${scratch})`
-        : js`(${scratch} = ${args[last]}, ${announce}, ${scratch})`;
+        ? js`...(${result} = [${args[last]}], ${announce}, ${result})`
+        : js`(${result} = ${args[last]}, ${announce}, ${result})`;
     }
-    const position = at((callee.property ?? callee).start);
-    const invocation = receiver
-      ? js`${position}${runtime}.invoke(${list([fn, receiver, ...args])})`
-      : js`${position}${fn}(${list(args)})`;
-    return sink.call(last >= 0 ? invocation : js`(${announce}, ${invocation})`);
+    const code = last >= 0 ? invocation(args) : js`(${announce}, ${invocation(args)})`;
+    return site ? js`${names.development}.after(${chain}, ${site}, ${code})` : code;
+  }
+
+  /** A method, or the runtime's stand-in for it, if it has the name of a built-in one that has such. */
+  #withStandIn(call: Node, method: Code): Code {
+    const { names, preamble, development } = this.#context;
+    const { chain, runtime } = names;
+    const callee = calleeOf(call);
+    const name = methodName(callee) ?? "";
+    const object = unwrap(callee.object ?? callee);
+    if (name === "bind") return js`${runtime}.swapBind(${method})`;
+    if (/^(next|throw|return)$/.test(name) && object.type !== "ThisExpression") {
+      return js`${runtime}.swapResumer(${chain}, ${method})`;
+    }
+    if (!CALLS_BACK.test(name) || (name.startsWith("replace") && isText(call.arguments?.[1]))) return method;
+    // A function's own `call` enters it at once, and so does `apply` with a list that has no getters.
+    const mayBeNative = new RegExp(CALLS_BACK.source.slice(1), "i").test(methodName(object) ?? object.name ?? "");
+    const given = call.arguments?.[1];
+    const entersAtOnce = name === "call" || (name === "apply" && (given?.name === "arguments" || !!given?.elements));
+    if (entersAtOnce && !mayBeNative && object.name !== "Reflect") return method;
+    return development
+      ? js`${names.development}.swap(${chain}, ${preamble.site(callee)}, ${method})`
+      : js`${runtime}.swap(${chain}, ${method})`;
   }
 
   #suspendsInArguments(call: Node): boolean {
@@ -174,12 +236,12 @@ export class CallLowering {
   }
 
   /** Whether a callee can be read once for the machine and once for the call, with the same result. */
-  #canNameTwice(callee: Node, call: Node, lasting: boolean): boolean {
+  #canNameTwice(callee: Node, call: Node): boolean {
     const { scopes } = this.#context;
     const binding = callee.type === "Identifier" ? scopes.bindingOf(callee) : undefined;
     if (!binding) return false;
-    if (scopes.isConstant(binding)) return !lasting || binding.kind === "function" || binding.kind === "param";
-    return !!call.arguments?.every((node) => this.#isInert(node));
+    if (!scopes.isConstant(binding)) return !!call.arguments?.every((node) => this.#isInert(node));
+    return !this.#suspendsInArguments(call) || binding.kind === "function" || binding.kind === "param";
   }
 
   /** Whether an object needs no name of its own: it has one that nothing can change. */
@@ -189,18 +251,16 @@ export class CallLowering {
     return node.type === "ThisExpression" || (node.type === "Identifier" && scopes.isConstant(scopes.bindingOf(node)));
   }
 
-  /** Whether evaluating an expression runs none of the user's code. */
   #isInert(argument: Node): boolean {
-    const node = unwrap(argument);
-    if (node.type === "Identifier") return !!this.#context.scopes.bindingOf(node);
-    return node.type === "Literal" || node.type === "ThisExpression" || isFunction(node);
+    return isInert(argument, (name) => !!this.#context.scopes.bindingOf(name));
   }
 }
 
-/** Whether a method has the name of one that the runtime has a stand-in for. */
-function mayCallBack(callee: Node): boolean {
-  const { computed, property } = isMemberChain(callee) ? unwrap(callee.expression) : callee;
-  return (!computed || property.type === "Literal") && CALLS_BACK.test(keyName(property));
+/** In development, times some code that may call an iterator, as a call of `operand`. */
+export function traced({ development, names, preamble }: Context, operand: Node, code: Code): Code {
+  if (!development) return code;
+  const site = preamble.site(operand);
+  return js`${names.development}.after(${names.chain}, ${site}, (${names.development}.before(${names.chain}, ${site}), ${code}))`;
 }
 
 function countOptional(link: Node): number {

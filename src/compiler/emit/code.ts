@@ -1,4 +1,5 @@
 import { encode, type SourceMapSegment } from "@jridgewell/sourcemap-codec";
+import { isAnonymous, type Node } from "../ast.ts";
 import type { Positions } from "../positions.ts";
 
 /** A stretch of the source. An empty one only says where the text after it came from. */
@@ -28,6 +29,19 @@ export function at(offset: number): Span {
 /** A string literal. */
 export function quote(text: string): string {
   return JSON.stringify(text);
+}
+
+/** An expression that keeps its meaning, and a function its lack of a name, wherever it is put. */
+export function portable(node: Node, code: Code): Code {
+  if (isAnonymous(node)) return js`(0, ${code})`;
+  return node.type === "SequenceExpression" ? js`(${code})` : code;
+}
+
+/** An anonymous function or class with the name that a key gives it. */
+export function named(key: string, code: Code): Code {
+  // V8 lets a computed key overwrite a class's own static `name`.
+  const isPlain = key.startsWith('"') && key !== '"__proto__"';
+  return js`{ ${isPlain ? key : `[${key}]`}: ${code} }[${key}]`;
 }
 
 /** Gives the text of some code, and the mappings of its source map, with one for each token of the source. */

@@ -1,6 +1,8 @@
+import { isConstructor } from "../analysis/constructors.ts";
+import { isInert } from "../analysis/inert.ts";
 import type { Unit } from "../analysis/scopes.ts";
-import { keyName, type Node, statementsOf, walkOwn, wrapped } from "../ast.ts";
-import { type Code, js, list, quote } from "./code.ts";
+import { isClass, isFunction, isLoop, keyName, type Node, pauses, statementsOf, wrapped } from "../ast.ts";
+import { type Code, js, list, named, quote } from "./code.ts";
 import type { Context, Self } from "./context.ts";
 
 /** Compiles a function, given how it knows itself. */
@@ -12,11 +14,14 @@ interface ClassPlan {
   readonly variables: string[];
   readonly staticSetUp: Code[];
   readonly instanceSetUp: Code[];
+  /** The fields that must come before its own. */
+  readonly fields: Code[];
 }
 
 /**
  * Gives each compiled function a way to compare itself with the machine's `callee`, without changing its name or
- * adding a property to it. Most have a name that will do. The rest get a variable of their own.
+ * adding a property to it. Most have a name that will do. The rest get a variable of their own. A generator function
+ * always does, since it is shown to the runtime as that is set.
  */
 export class Identities {
   readonly #context: Context;
@@ -33,62 +38,67 @@ export class Identities {
     const { node } = unit;
     const { parent } = node;
     if (node.type === "FunctionDeclaration") return this.#addDeclaration(unit);
+    if (isConstructor(node)) return this.#addConstructor(unit, parent.parent.parent);
     if (parent.type === "MethodDefinition" && parent.value === node) return this.#addClassMethod(unit, parent);
     if (parent.method && parent.value === node) return this.#addObjectMethod(unit, parent);
-    if (this.#hasUsableName(unit)) this.#compileAs(unit, node.id.name);
-    else {
-      const name = this.#context.names.fresh("self");
-      this.#compileAs(unit, name);
-      this.#enclose(node, [name], (code) => js`${name} = ${code}`);
-    }
+    const own = [node.id, wrapped(node).parent.id].find((id) => this.#canUse(id, unit));
+    const name = own?.name ?? this.#context.names.fresh("self");
+    this.#compileAs(unit, name);
+    if (!own) this.#enclose(node, [name], (code) => this.#set(name, node, code));
     return true;
   }
 
-  #compileAs(unit: Unit, name: string): void {
-    const self = { test: js`${this.#context.names.machine}.callee === ${name}`, chained: "true", value: name };
-    const { printer, points } = this.#context;
-    printer.replace(unit.node, () => this.#compile(unit, { ...self, takesPass: points.takesPass(unit.node) }));
+  #compileAs(unit: Unit, value: Code, more?: Partial<Self>): void {
+    this.#context.printer.replace(unit.node, () => this.#compile(unit, { value, ...more }));
   }
 
   /** For a method with nowhere to keep a variable. The runtime is told of it, which is slower. */
   #compileEnrolled(unit: Unit): void {
-    const { machine, runtime, chained } = this.#context.names;
-    const self = { test: js`${runtime}.enrolled(${machine}.callee)`, chained: `${machine}.callee`, value: chained };
-    this.#context.printer.replace(unit.node, () => this.#compile(unit, self));
+    this.#compileAs(unit, js`${this.#context.names.runtime}.enrolledCallee()`, { isFleeting: true });
   }
 
-  #hasUsableName({ node, scopes, hasBlockFunction }: Unit): boolean {
+  /** The code that sets a function's variable. */
+  #set(name: string, fn: Node, value: Code): Code {
+    return js`${name} = ${fn.generator ? js`${this.#context.names.runtime}.mark(${value})` : value}`;
+  }
+
+  /** Whether a declared name means a function, inside that function, for good. */
+  #canUse(id: Node | undefined, { node, scopes, hasBlockFunction }: Unit): boolean {
     const { scopes: all } = this.#context;
-    return (
-      !!node.id && all.isConstant(all.bindingOf(node.id)) && !scopes[0].bindings.has(node.id.name) && !hasBlockFunction
-    );
+    const binding = id && all.bindingOf(id);
+    if (!all.isConstant(binding) || binding.value !== node || node.generator || hasBlockFunction) return false;
+    // A variable of a block or a loop may come to stand for the function of a later round.
+    const isSetOnce = id === node.id || (binding.scope === binding.scope.owner.scopes[0] && !binding.repeats);
+    const isHidden = scopes[0].bindings.has(binding.name) || binding.name === "arguments" || (id !== node.id && !!node.id);
+    return isSetOnce && !isHidden;
   }
 
   #addDeclaration(unit: Unit): boolean {
     const { names, printer, source, parsed } = this.#context;
     const { node } = unit;
     const name = names.fresh("self");
-    if (this.#hasUsableName(unit)) this.#compileAs(unit, node.id.name);
+    if (this.#canUse(node.id, unit)) this.#compileAs(unit, node.id.name);
     else if (node.id) {
       this.#compileAs(unit, name);
       this.#alias(node, name);
     } else {
       // A default export, which must stay a declaration to be hoisted.
-      const keywordEnd =
-        node.start + (/^(?:async\b[\s\S]*?)?function/.exec(source.slice(node.start, node.body.start))?.[0].length ?? 0);
-      const keywords = { start: node.start, end: keywordEnd };
-      Object.assign(node, { start: keywordEnd });
+      const text = /^(?:async\b[\s\S]*?)?function(?:[^(<]*?\*(?!\/))?/.exec(source.slice(node.start, node.body.start));
+      const keywords = { start: node.start, end: node.start + (text?.[0].length ?? 0) };
+      Object.assign(node, { start: keywords.end });
       this.#compileAs(unit, name);
       printer.replace(node.parent, () => js`export default ${keywords} ${name}${printer.print(node)}`);
-      printer.prepend(parsed.program, js`${names.runtime}.nameDefault(${name}); `);
+      printer.prepend(parsed.program, js`${names.runtime}.nameDefault(${node.generator ? js`${names.runtime}.mark(${name})` : name}); `);
     }
     return true;
   }
 
   /** Gives a declared function a second name, as soon as it exists and before any code can replace it. */
   #alias(declaration: Node, name: string): void {
-    const { printer } = this.#context;
-    const assignment = `${name} = ${declaration.id.name}`;
+    const { printer, scopes } = this.#context;
+    // Of two declarations of one name the later wins, and that may be no marked generator.
+    const isSure = !scopes.bindingOf(declaration.id)?.redeclared;
+    const assignment = isSure ? this.#set(name, declaration, declaration.id.name) : `${name} = ${declaration.id.name}`;
     let place = declaration.parent;
     while (/^(Export|Labeled)/.test(place.type)) place = place.parent;
     if (place.type === "IfStatement") printer.replace(declaration, (code) => js`{ let ${assignment}; ${code()} }`);
@@ -104,10 +114,12 @@ export class Identities {
     const { names, points, printer } = this.#context;
     const { runtime } = names;
     const { parent: object, computed } = property;
+    // What might take its place would be taken for it.
+    const later = object.properties.slice(object.properties.indexOf(property) + 1);
+    const mayBeReplaced = later.some((other) => computed || mayDefine(other, keyName(property.key)));
+    if (unit.node.generator && mayBeReplaced) return false;
     if (points.has(object) || pauses(object)) {
-      // What might take its place would be enrolled instead.
-      const later = object.properties.slice(object.properties.indexOf(property) + 1);
-      if (computed || later.some((other) => mayDefine(other, keyName(property.key)))) return false;
+      if (computed || mayBeReplaced || unit.node.generator) return false;
       this.#compileEnrolled(unit);
       printer.replace(object, (code) => js`(${runtime}.enroll(${code()}, ${quote(keyName(property.key))}))`);
       return true;
@@ -117,46 +129,70 @@ export class Identities {
     this.#compileAs(unit, name);
     if (computed) printer.replace(property.key, (code) => js`${key} = ${runtime}.key((${code()}))`);
     const variables = list(computed ? [name, made, key] : [name, made]);
-    printer.replace(
-      object,
-      (code) => js`(((${variables}) => (${made} = ${code()}, ${name} = ${runtime}.own(${made}, ${key}), ${made}))())`,
-    );
+    const set = this.#set(name, unit.node, js`${runtime}.own(${made}, ${key})`);
+    printer.replace(object, (code) => js`(((${variables}) => (${made} = ${code()}, ${set}, ${made}))())`);
     return true;
   }
 
   #addObjectMethod(unit: Unit, property: Node): boolean {
     const { names, printer } = this.#context;
+    const { node } = unit;
     if (unit.lexical.super.length > 0) return this.#addMethodInPlace(unit, property);
     const name = names.fresh("self");
     const key = property.computed ? names.local("key") : quote(keyName(property.key));
+    const isDeclared = !property.computed && this.#declareAround(property, [name]);
     this.#compileAs(unit, name);
     printer.replace(property, () => {
-      const method = js`{ ${unit.node.async ? "async " : ""}[${key}]${printer.print(unit.node)} }[${key}]`;
-      if (!property.computed) return js`[${key}]: ((${name}) => ${name} = ${method})()`;
+      const method = js`{ ${node.async ? "async " : ""}${node.generator ? "*" : ""}[${key}]${printer.print(node)} }[${key}]`;
+      const set = this.#set(name, node, method);
+      if (!property.computed) return js`[${key}]: ${isDeclared ? set : js`((${name}) => ${set})()`}`;
       const converted = js`${names.runtime}.key((${printer.print(property.key)}))`;
-      return js`[${converted}]: ((${key}, ${name}) => ${name} = ${method})(${names.runtime}.lastKey())`;
+      return js`[${converted}]: ((${key}, ${name}) => ${set})(${names.runtime}.lastKey())`;
     });
+    return true;
+  }
+
+  #addConstructor(unit: Unit, node: Node): boolean {
+    const { names } = this.#context;
+    if (!canEnclose(node)) return false;
+    const plan = this.#planFor(node);
+    const name = names.fresh("self");
+    plan.variables.push(name);
+    plan.staticSetUp.push(js`${name} = this`);
+    // A base class's fields are set before its constructor starts, and must not find the class named to the machine.
+    const runsCode = ({ type, static: isStatic, value }: Node): boolean =>
+      /Property/.test(type) && !isStatic && !!value && !isInert(value);
+    const field = !node.superClass && statementsOf(node.body).some(runsCode) ? names.fresh("chain") : undefined;
+    if (field) plan.fields.push(js`#${field} = ${names.join}(${name}); `);
+    this.#compileAs(unit, name, field ? { chain: js`this.#${field}` } : {});
     return true;
   }
 
   #addClassMethod(unit: Unit, method: Node): boolean {
     const { names } = this.#context;
-    const plan = this.#planFor(method.parent.parent);
     const isPrivate = method.key.type === "PrivateIdentifier";
     const holder = method.static ? "this" : "this.prototype";
+    const members = statementsOf(method.parent);
+    const mayBeReplaced = members
+      .slice(members.indexOf(method) + 1)
+      .some((other) => other.kind && other.static === method.static && (method.computed || mayDefine(other, keyName(method.key))));
+    // What takes a generator's place would be taken for a marked one. Computed keys are all but sure to be symbols that differ.
+    const isRival = (other: Node): boolean => other !== method && !other.computed && !!other.value?.generator && mayDefine(other, keyName(method.key));
+    if (unit.node.generator && !method.computed && members.some((other) => other.static === method.static && isRival(other))) return false;
     if (!canEnclose(method.parent.parent)) {
-      if (isPrivate || method.computed) return false;
+      if (isPrivate || method.computed || unit.node.generator) return false;
       this.#compileEnrolled(unit);
-      plan.staticSetUp.push(js`${names.runtime}.enroll(${holder}, ${quote(keyName(method.key))})`);
+      this.#planFor(method.parent.parent).staticSetUp.push(js`${names.runtime}.enroll(${holder}, ${quote(keyName(method.key))})`);
       return true;
     }
+    const plan = this.#planFor(method.parent.parent);
     const name = names.fresh("self");
     plan.variables.push(name);
     this.#compileAs(unit, name);
-    const value = isPrivate
-      ? js`this.#${method.key.name}`
-      : js`${names.runtime}.own(${holder}, ${this.#memberKey(method)})`;
-    (isPrivate && !method.static ? plan.instanceSetUp : plan.staticSetUp).push(js`${name} = ${value}`);
+    const key = isPrivate ? "" : this.#memberKey(method);
+    const read = mayBeReplaced ? js`${names.runtime}.own(${holder}, ${key})` : js`${holder}[${key}]`;
+    const set = this.#set(name, unit.node, isPrivate ? js`this.#${method.key.name}` : read);
+    (isPrivate && !method.static ? plan.instanceSetUp : plan.staticSetUp).push(set);
     return true;
   }
 
@@ -175,12 +211,13 @@ export class Identities {
     const { names, printer } = this.#context;
     const known = this.#classes.get(node);
     if (known) return known;
-    const plan: ClassPlan = { variables: [], staticSetUp: [], instanceSetUp: [] };
+    const plan: ClassPlan = { variables: [], staticSetUp: [], instanceSetUp: [], fields: [] };
     this.#classes.set(node, plan);
     // These come first, before any initialiser can call or replace a method.
     printer.replace(node.body, () => [
       "{ ",
       plan.staticSetUp.length > 0 ? js`static { ${list(plan.staticSetUp)}; } ` : "",
+      plan.fields,
       plan.instanceSetUp.length > 0 ? js`#${names.fresh("methods")} = void (${list(plan.instanceSetUp)}); ` : "",
       printer.splice(node.body, node.body.start + 1),
     ]);
@@ -191,15 +228,30 @@ export class Identities {
     return plan;
   }
 
-  /** Puts a function or class expression in a scope of its own, with the name that it would have had where it was. */
+  /** Declares variables at the top of the function or file around a node, if that evaluates the node at most once. */
+  #declareAround(node: Node, variables: string[]): boolean {
+    let outer = node.parent;
+    while (outer.parent && !isFunction(outer.parent)) {
+      if (isLoop(outer) || isClass(outer) || /^(With|TSModule)/.test(outer.type)) return false;
+      outer = outer.parent;
+    }
+    if (outer.type !== "Program" && outer.type !== "BlockStatement") return false;
+    this.#context.printer.prepend(outer, js`var ${variables.join(", ")}; `);
+    return true;
+  }
+
+  /** Gives a function or class expression variables of its own, and the name that it would have had where it was. */
   #enclose(node: Node, variables: string[], assign: (code: Code) => Code): void {
     const { names, printer } = this.#context;
     const key = node.id ? undefined : this.#inferredName(wrapped(node));
+    const isComputed = key === names.local("key");
+    const isDeclared = isFunction(node) && !isComputed && !isFunction(node.parent) && this.#declareAround(node, variables);
     printer.replace(node, (inner) => {
-      const code = key ? js`{ ${asKey(key)}: ${inner()} }[${key}]` : js`(0, ${inner()})`;
-      return key === names.local("key")
-        ? js`(((${list([key, ...variables])}) => (${assign(code)}))(${names.runtime}.lastKey()))`
-        : js`(((${list(variables)}) => (${assign(code)}))())`;
+      const code = assign(key ? named(key, inner()) : js`(0, ${inner()})`);
+      if (isDeclared) return js`(${code})`;
+      return isComputed
+        ? js`(((${list([key as string, ...variables])}) => (${code}))(${names.runtime}.lastKey()))`
+        : js`(((${list(variables)}) => (${code}))())`;
     });
   }
 
@@ -245,21 +297,6 @@ function canEnclose(node: Node): boolean {
   return ![node.superClass, ...keys].some((part) => part && pauses(part));
 }
 
-/** Whether an expression awaits or yields. */
-function pauses(expression: Node): boolean {
-  let found = false;
-  walkOwn(expression, ({ type }) => {
-    found ||= type === "AwaitExpression" || type === "YieldExpression";
-    return !found;
-  });
-  return found;
-}
-
 function mayDefine({ type, computed, key }: Node, name: string): boolean {
   return type === "SpreadElement" || computed || keyName(key) === name;
-}
-
-/** The code of a key, for an object literal. V8 lets a computed key overwrite a class's own static `name`. */
-function asKey(key: string): string {
-  return key.startsWith('"') && key !== '"__proto__"' ? key : `[${key}]`;
 }

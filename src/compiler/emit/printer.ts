@@ -12,7 +12,6 @@ function isSpan(code: Code): boolean {
 export class Printer {
   readonly #source: string;
   readonly #replacements = new Map<Node, () => Code>();
-  #undo: Array<[Node, (() => Code) | undefined]> | undefined;
   readonly #prologues = new Map<Node, Code[]>();
 
   constructor(source: string) {
@@ -23,21 +22,7 @@ export class Printer {
   replace(node: Node, make: (inner: () => Code) => Code): void {
     const earlier = this.#replacements.get(node);
     const inner = earlier ?? ((): Code => this.splice(node));
-    this.#undo?.push([node, earlier]);
     this.#replacements.set(node, () => make(inner));
-  }
-
-  /** Runs `print`, and then takes back the replacements that it made. */
-  temporarily(print: () => Code): Code {
-    const outer = this.#undo;
-    this.#undo = [];
-    const code = print();
-    for (const [node, earlier] of this.#undo.reverse()) {
-      if (earlier) this.#replacements.set(node, earlier);
-      else this.#replacements.delete(node);
-    }
-    this.#undo = outer;
-    return code;
   }
 
   isReplaced(node: Node): boolean {
@@ -72,10 +57,9 @@ export class Printer {
 
   print(node: Node): Code {
     const code = this.#replacements.get(node)?.() ?? this.splice(node);
-    if (node.parent?.shorthand && node.type === "Identifier" && !isSpan(code)) {
-      return [node.name === "__proto__" ? '["__proto__"]' : node.name, ": ", code];
-    }
-    return code;
+    const named = node.type === "AssignmentPattern" ? node.left : node;
+    if (!node.parent?.shorthand || !this.#replacements.has(named)) return code;
+    return [named.name === "__proto__" ? '["__proto__"]' : named.name, ": ", code];
   }
 
   /** Prints the node's own text, and its children as they are to be printed. */
@@ -109,6 +93,7 @@ export class Printer {
 
   /** A pattern without its type. */
   bare(pattern: Node): Code {
+    if (pattern.type === "Identifier" && this.#replacements.has(pattern)) return this.print(pattern);
     if (pattern.type === "Identifier") return { start: pattern.start, end: this.#nameEnd(pattern) };
     return this.splice(pattern, pattern.start, pattern.typeAnnotation?.start ?? pattern.end);
   }

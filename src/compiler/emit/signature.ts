@@ -1,11 +1,12 @@
-import { DIRECTIVE } from "../analysis/marks.ts";
+import { hasInertDefault } from "../analysis/inert.ts";
+import { DIRECTIVE, directivesOf } from "../analysis/marks.ts";
 import { isArrow, type Node, parametersOf, statementsOf } from "../ast.ts";
-import { type Code, js } from "./code.ts";
+import { type Code, js, portable } from "./code.ts";
 import type { Context } from "./context.ts";
 
 /**
  * A compiled function's parameters run no code, since it must be the first to look at the machine after its call. So
- * a pattern, default or rest becomes a plain stand-in, which keeps its type and the function's `length`.
+ * a pattern or a default that could run some becomes a plain stand-in, which keeps its type and the function's `length`.
  */
 export interface Parameter {
   readonly node: Node;
@@ -16,10 +17,16 @@ export interface Parameter {
   readonly isStandIn: boolean;
 }
 
+export function needsStandIn(parameter: Node): boolean {
+  const node = parameter.parameter ?? parameter;
+  return (node.argument ?? node).type !== "Identifier" && !hasInertDefault(node);
+}
+
 export function parametersFor({ names }: Context, fn: Node): Parameter[] {
-  return parametersOf(fn).map((node, i) => {
-    const isStandIn = node.type !== "Identifier";
-    const name = isStandIn ? names.local(`a${i}`) : node.name;
+  return parametersOf(fn).map((declared, i) => {
+    const node = declared.parameter ?? declared;
+    const isStandIn = needsStandIn(node);
+    const name = isStandIn ? names.local(`a${i}`) : (node.argument ?? node.left ?? node).name;
     return { node, name, argument: node.type === "RestElement" ? `...${name}` : name, isStandIn };
   });
 }
@@ -69,4 +76,11 @@ export function withBody(context: Context, fn: Node, parameters: Parameter[], bo
 /** Prints a statement on the line that it had, with a semicolon that no later code can take for its own. */
 export function printStatement({ printer }: Context, statement: Node): Code {
   return [printer.print(statement), "; "];
+}
+
+/** A function's statements as they were laid out. Its directives, which are outside by now, are mere strings here. */
+export function bodyAsWritten({ printer }: Context, { body }: Node): Code {
+  if (body.type !== "BlockStatement") return js`return (${portable(body, printer.print(body))});`;
+  for (const statement of directivesOf(body)) printer.replace(statement, () => "");
+  return [printer.prologueOf(body), printer.splice(body, body.start + 1, body.end - 1)];
 }

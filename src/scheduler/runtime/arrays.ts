@@ -1,27 +1,58 @@
-import { ask, type Callback, interrupted } from "./callbacks.ts";
-import { iterate } from "./iteration.ts";
-import { sortValues } from "./sort.ts";
+// The array methods that take a callback, in a form that can suspend. They do what the language does, in its order.
+import { machine } from "../machine.ts";
+import { CallbackLoop, interrupts } from "./callbacks.ts";
+import { type Callback, type Chain, invoke } from "./state.ts";
 
-/* The array methods that take a callback, as generators that can suspend. They do what the language does, in its order. */
-
-type List = { length: number; [index: number]: unknown; constructor: unknown };
+export type List = { length: number; [index: number]: unknown; constructor: unknown };
 type ListClass = new (length: number) => List;
 
-/** A method's body. `typed` says whether it stands for that of typed arrays. */
-export type Method = (list: List, typed: boolean, callback: Callback, rest: unknown[], name: string) => Generator;
+/** The methods, but for sorting. */
+export const ARRAY_METHODS = [
+  "forEach",
+  "map",
+  "filter",
+  "flatMap",
+  "some",
+  "every",
+  "find",
+  "findIndex",
+  "findLast",
+  "findLastIndex",
+  "reduce",
+  "reduceRight",
+] as const;
+export type ArrayMethod = (typeof ARRAY_METHODS)[number];
 
-function lengthOf(list: List): number {
+/**
+ * A method's loop that the compiler has written for one place in a program, where the engine can fit it to the callback.
+ * It takes plain arrays only. With an `index` above 0, it goes on from there.
+ */
+export type SiteLoop = (
+  chain: Chain,
+  method: unknown,
+  list: List,
+  callback: Callback,
+  result: unknown,
+  index: number,
+  length: number,
+) => unknown;
+
+export function lengthOf(list: List): number {
   return Math.min(Math.max(Math.trunc(list.length) || 0, 0), Number.MAX_SAFE_INTEGER);
 }
 
-function intrinsicClass(list: List, typed: boolean): ListClass {
-  const name = typed ? Reflect.get(Uint8Array.prototype, Symbol.toStringTag, list) : "Array";
-  return Reflect.get(globalThis, name);
+export function intrinsicClass(list: List, typed: boolean): ListClass {
+  return typed ? Reflect.get(globalThis, Reflect.get(Uint8Array.prototype, Symbol.toStringTag, list)) : Array;
 }
 
-/** Makes the list that a method fills, of its input's species. */
-function createLike(list: List, typed: boolean, length: number): List {
-  let Class = typed || Array.isArray(list) ? list.constructor : undefined;
+function isArrayOfAnotherRealm(Class: unknown): boolean {
+  const { toString: textOf } = Function.prototype;
+  return typeof Class === "function" && Class !== Array && textOf.call(Class) === textOf.call(Array);
+}
+
+/** Makes the list that a method fills, of its input's species. `Given` is the input's `constructor`, if that counts. */
+function createLike(list: List, typed: boolean, Given: unknown, length: number): List {
+  let Class = !typed && isArrayOfAnotherRealm(Given) ? undefined : Given;
   if (Object(Class) === Class) Class = Reflect.get(Class as object, Symbol.species) ?? undefined;
   const made = new ((Class === undefined ? intrinsicClass(list, typed) : Class) as ListClass)(length);
   if (typed && !(ArrayBuffer.isView(made) && made.length >= length)) {
@@ -30,140 +61,169 @@ function createLike(list: List, typed: boolean, length: number): List {
   return made;
 }
 
-function define(list: List, index: number, value: unknown): void {
-  if (Object.getPrototypeOf(list) === Array.prototype || ArrayBuffer.isView(list)) list[index] = value;
-  else Object.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
-}
+/** One call of such a method. */
+export class ArrayPass extends CallbackLoop {
+  declare readonly chain: Chain;
+  declare readonly method: ArrayMethod;
+  declare readonly list: List;
+  declare readonly typed: boolean;
+  declare readonly callback: Callback;
+  declare readonly length: number;
+  declare receiver: unknown;
+  /** How many places have been visited before the one at hand, and that one's item. */
+  declare step: number;
+  declare item: unknown;
+  /** What the method returns if it stops now. */
+  declare result: unknown;
+  /** How many items `result` has, if it is a list. For `reduce`, 0 until there is a sum. */
+  declare count: number;
+  /** Whether `result` is a list that an assignment defines an item of, as the language asks. */
+  declare isPlain: boolean;
+  /** The loop that has begun this call, and is to go on with it. */
+  declare siteLoop: SiteLoop | undefined;
 
-const visit: Method = function* (list, typed, callback, [receiver], name) {
-  const length = lengthOf(list);
-  const isMap = name === "map";
-  const mapped = isMap ? createLike(list, typed, length) : undefined;
-  for (let i = 0; i < length; i++) {
-    if (!typed && !(i in list)) continue;
-    let result = ask(callback, receiver, list[i], i, list);
-    if (interrupted(result)) result = yield;
-    if (mapped) define(mapped, i, result);
-    else if (result ? name === "some" : name === "every") return !!result;
+  constructor(chain: Chain, method: ArrayMethod, list: List, typed: boolean, callback: Callback, length: number) {
+    super();
+    this.chain = chain;
+    this.method = method;
+    this.list = list;
+    this.typed = typed;
+    this.callback = callback;
+    this.length = length;
+    this.receiver = this.item = this.result = this.siteLoop = undefined;
+    this.step = this.count = 0;
+    this.isPlain = true;
   }
-  return isMap || name === "forEach" ? mapped : name === "every";
-};
 
-const collect: Method = function* (list, typed, callback, [receiver], name) {
-  const length = lengthOf(list);
-  const kept = typed ? [] : createLike(list, false, 0);
-  let count = 0;
-  for (let i = 0; i < length; i++) {
-    if (!typed && !(i in list)) continue;
-    const item = list[i];
-    let result = ask(callback, receiver, item, i, list);
-    if (interrupted(result)) result = yield;
-    if (name === "filter") {
-      if (result) define(kept, count++, item);
-    } else if (Array.isArray(result)) {
-      for (let j = 0, end = lengthOf(result); j < end; j++) if (j in result) define(kept, count++, result[j]);
-    } else define(kept, count++, result);
-  }
-  return typed ? Object.assign(createLike(list, true, count), kept) : kept;
-};
-
-const find: Method = function* (list, _typed, callback, [receiver], name) {
-  const length = lengthOf(list);
-  const backwards = name.includes("Last");
-  const wantsIndex = name.endsWith("Index");
-  for (let step = 0; step < length; step++) {
-    const i = backwards ? length - 1 - step : step;
-    const item = list[i];
-    let found = ask(callback, receiver, item, i, list);
-    if (interrupted(found)) found = yield;
-    if (found) return wantsIndex ? i : item;
-  }
-  return wantsIndex ? -1 : undefined;
-};
-
-const reduce: Method = function* (list, typed, callback, rest, name) {
-  const length = lengthOf(list);
-  const backwards = name === "reduceRight";
-  let started = rest.length > 0;
-  let sum = rest[0];
-  for (let step = 0; step < length; step++) {
-    const i = backwards ? length - 1 - step : step;
-    if (!typed && !(i in list)) continue;
-    if (started) {
-      sum = ask(callback, undefined, sum, list[i], i, list);
-      if (interrupted(sum)) sum = yield;
-    } else sum = list[i];
-    started = true;
-  }
-  if (!started) throw new TypeError("Reduce of empty array with no initial value");
-  return sum;
-};
-
-const sort: Method = function* (list, typed, compare, _rest, name) {
-  const length = lengthOf(list);
-  const inPlace = name === "sort";
-  const target = inPlace ? list : new (intrinsicClass(list, typed))(length);
-  const values: unknown[] = [];
-  let present = 0;
-  for (let i = 0; i < length; i++) {
-    if (inPlace && !typed && !(i in list)) continue;
-    const item = list[i];
-    present++;
-    if (item !== undefined) values.push(item);
-  }
-  const sorted = yield* sortValues(values, compare);
-  for (let i = 0; i < length; i++) {
-    if (i < present) target[i] = sorted[i];
-    else delete target[i];
-  }
-  return target;
-};
-
-/** The methods of arrays and typed arrays, by name. */
-export function arrayMethods(): Record<string, Method> {
-  return {
-    forEach: visit,
-    map: visit,
-    some: visit,
-    every: visit,
-    filter: collect,
-    flatMap: collect,
-    find,
-    findIndex: find,
-    findLast: find,
-    findLastIndex: find,
-    reduce,
-    reduceRight: reduce,
-    sort,
-    toSorted: sort,
-  };
-}
-
-/** `Array.from` with a callback. */
-export function* from(source: List & Iterable<unknown>, callback: Callback, receiver: unknown): Generator {
-  const method = source[Symbol.iterator];
-  const isIterable = method !== undefined && method !== null;
-  const cursor = isIterable ? iterate({ [Symbol.iterator]: () => Reflect.apply(method, source, []) }) : null;
-  const length = isIterable ? Infinity : lengthOf(source);
-  const results: unknown[] = [];
-  try {
-    for (let i = 0; i < length && !cursor?.ends(cursor.next() as IteratorResult<unknown>); i++) {
-      let result = ask(callback, receiver, cursor ? cursor.value : source[i], i);
-      if (interrupted(result)) result = yield;
-      results.push(result);
+  /** Runs the method. `rest` are its arguments after the callback. */
+  start(rest: unknown[]): unknown {
+    const { method, list, typed } = this;
+    if (method === "reduce" || method === "reduceRight") [this.result, this.count] = [rest[0], rest.length];
+    else this.receiver = rest[0];
+    if (method === "some" || method === "every") this.result = method === "every";
+    else if (method === "findIndex" || method === "findLastIndex") this.result = -1;
+    else if (method === "filter" && typed) this.result = [];
+    else if (method === "map" || method === "filter" || method === "flatMap") {
+      return this.startWithClass(typed || Array.isArray(list) ? list.constructor : undefined);
     }
-  } finally {
-    cursor?.abandon();
+    return this.#run();
   }
-  return results;
+
+  /** Runs a method that makes a list, given the input's `constructor`. */
+  startWithClass(Given: unknown): unknown {
+    const length = this.method === "map" ? this.length : 0;
+    const isArray = Given === Array && !this.typed;
+    this.result = isArray ? new Array(length) : createLike(this.list, this.typed, Given, length);
+    this.isPlain = isArray || this.typed;
+    return this.#run();
+  }
+
+  protected proceed(answer: unknown): unknown {
+    if (this.#absorb(answer)) return this.result;
+    this.step++;
+    if (!this.siteLoop) return this.#run();
+    return this.siteLoop(machine, Array.prototype[this.method], this.list, this.callback, this.result, this.step, this.length);
+  }
+
+  get #index(): number {
+    const { method, step } = this;
+    const backwards = method === "reduceRight" || method === "findLast" || method === "findLastIndex";
+    return backwards ? this.length - 1 - step : step;
+  }
+
+  #run(): unknown {
+    const { chain, method, list, typed, callback, receiver, length } = this;
+    const reduces = method === "reduce" || method === "reduceRight";
+    const visitsHoles = typed || method.startsWith("find");
+    for (; this.step < length; this.step++) {
+      const index = this.#index;
+      if (!visitsHoles && !(index in list)) continue;
+      const item = list[index];
+      this.item = item;
+      if (reduces && this.count === 0) {
+        [this.result, this.count] = [item, 1];
+        continue;
+      }
+      chain.callee = callback;
+      const answer = reduces ? callback(this.result, item, index, list) : invoke(callback, receiver, item, index, list);
+      if (interrupts(chain, answer)) return this.suspend(answer);
+      if (this.#absorb(answer)) return this.result;
+    }
+    if (reduces && this.count === 0) throw new TypeError("Reduce of empty array with no initial value");
+    if (!typed || method !== "filter") return this.result;
+    return Object.assign(createLike(list, true, list.constructor, this.count), this.result);
+  }
+
+  /** Takes in the callback's answer for the item at hand. Returns whether the method is done. */
+  #absorb(answer: unknown): boolean {
+    switch (this.method) {
+      case "forEach":
+        return false;
+      case "map":
+        this.#define(this.step, answer);
+        return false;
+      case "reduce":
+      case "reduceRight":
+        this.result = answer;
+        return false;
+      case "filter":
+        if (answer) this.#define(this.count++, this.item);
+        return false;
+      case "flatMap":
+        if (!Array.isArray(answer)) this.#define(this.count++, answer);
+        else for (let i = 0, end = lengthOf(answer); i < end; i++) if (i in answer) this.#define(this.count++, answer[i]);
+        return false;
+      case "some":
+      case "every":
+        this.result = !!answer;
+        return this.result === (this.method === "some");
+      default:
+        if (answer) this.result = this.method.endsWith("Index") ? this.#index : this.item;
+        return !!answer;
+    }
+  }
+
+  #define(index: number, value: unknown): void {
+    const list = this.result as List;
+    if (this.isPlain) list[index] = value;
+    else Object.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
+  }
 }
 
-/** `forEach` of a map or a set. */
-export function* forEachEntry(
-  entries: Iterable<[unknown, unknown]>,
-  collection: unknown,
+/** Whether a site's loop can take this call. */
+export function fits(list: unknown, callback: unknown): boolean {
+  return Array.isArray(list) && typeof callback === "function";
+}
+
+/** Takes over from a site's loop that has met an array whose `constructor`, `Given`, is not `Array`. */
+export function withSpecies(
+  chain: Chain,
+  method: Callback,
+  list: List,
   callback: Callback,
-  receiver: unknown,
-): Generator {
-  for (const [key, value] of entries) if (interrupted(ask(callback, receiver, value, key, collection))) yield;
+  Given: unknown,
+  length: number,
+): unknown {
+  return new ArrayPass(chain, method.name as ArrayMethod, list, false, callback, length).startWithClass(Given);
+}
+
+/** Suspends a site's loop after its callback has given `answer` for `item`, at `index`. */
+export function pauseLoop(
+  siteLoop: SiteLoop,
+  method: Callback,
+  list: List,
+  callback: Callback,
+  result: unknown,
+  index: number,
+  length: number,
+  answer: unknown,
+  item: unknown,
+): unknown {
+  const pass = new ArrayPass(machine, method.name as ArrayMethod, list, false, callback, length);
+  pass.siteLoop = siteLoop;
+  pass.result = result;
+  pass.step = index;
+  pass.item = item;
+  if (pass.method === "filter") pass.count = (result as List).length;
+  return pass.suspend(answer);
 }

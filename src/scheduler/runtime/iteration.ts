@@ -1,3 +1,7 @@
+import { type Frame, type Mode, machine } from "../machine.ts";
+import { asyncMethods, drive, isMarked, open, syncMethods } from "./generators.ts";
+import { type Callback, type Chain, failed, invoke, settle } from "./state.ts";
+
 type AnyIterator = Iterator<unknown> | AsyncIterator<unknown>;
 
 function asResult<Result>(result: Result): Result {
@@ -5,22 +9,67 @@ function asResult<Result>(result: Result): Result {
   return result;
 }
 
-/** The state of a loop over an iterator, which a frame can keep. It follows the language's protocol step for step. */
-export class Cursor {
+const nextOf = (collection: Iterable<unknown>): unknown => collection[Symbol.iterator]().next;
+const mapNext = /* @__PURE__ */ nextOf(/* @__PURE__ */ new Map());
+const setNext = /* @__PURE__ */ nextOf(/* @__PURE__ */ new Set());
+
+/**
+ * The state of a loop over an iterator, which a frame can keep. It follows the language's protocol step for step. While
+ * `next` is suspended, the cursor is a frame itself, and keeps the result for the loop's next `advance`.
+ */
+export class Cursor implements Frame {
   value: unknown = undefined;
   /** Whether leaving the loop must close the iterator: not once it has ended or thrown. */
   open = false;
   readonly #iterator: AnyIterator;
-  readonly #next: () => unknown;
+  readonly #next: unknown;
+  readonly #isMarkedGenerator: boolean;
+  /** Whether the step that was suspended has ended the loop. Undefined if there is no such step. */
+  #hasEnded: boolean | undefined = undefined;
 
   constructor(iterator: AnyIterator) {
-    this.#iterator = asResult(iterator);
-    this.#next = iterator.next;
+    const { next } = iterator;
+    this.#iterator = iterator;
+    this.#next = next;
+    this.#isMarkedGenerator = (next === syncMethods.next || next === asyncMethods.next) && isMarked(iterator);
   }
 
   next(): unknown {
     this.open = false;
-    return Reflect.apply(this.#next, this.#iterator, []);
+    return invoke(this.#next, this.#iterator);
+  }
+
+  /** The same, as a call on the chain. */
+  call(chain: Chain): unknown {
+    this.open = false;
+    if (this.#isMarkedGenerator && chain === machine) return drive(this.#next as Callback, this.#iterator, undefined);
+    chain.callee = this.#next;
+    return invoke(this.#next, this.#iterator);
+  }
+
+  /** Goes on to the next `value`. Returns whether the loop must stop: because it is over, or to suspend. */
+  advance(chain: Chain): boolean {
+    const next = this.#next;
+    if (next === mapNext || next === setNext) return this.#advanceBuiltIn();
+    const hasEnded = this.#hasEnded;
+    this.#hasEnded = undefined;
+    if (hasEnded !== undefined) return hasEnded;
+    const result = this.call(chain);
+    if (!chain.signal || !chain.unwinds(result)) return this.ends(result as IteratorResult<unknown>);
+    machine.unwound.push(this);
+    return true;
+  }
+
+  /** A place of its own for these calls lets the engine build them in. */
+  #advanceBuiltIn(): boolean {
+    const { done, value } = (this.#iterator as Iterator<unknown>).next();
+    this.value = value;
+    this.open = !done;
+    return !!done;
+  }
+
+  resume(mode: Mode, result: unknown): void {
+    this.#hasEnded = this.ends(settle(mode, result) as IteratorResult<unknown>);
   }
 
   /** Takes what `next` gave, awaited if the loop is async. Returns whether the loop is over. */
@@ -73,22 +122,41 @@ export function isPlainTypedArray(value: unknown): boolean {
   return length !== 0 && length === (value as Uint8Array).length;
 }
 
-function open(iterable: unknown, method: unknown): AnyIterator {
-  if (typeof method !== "function") throw new TypeError(`A value of type ${typeof iterable} is not iterable`);
-  return Reflect.apply(method, iterable, []);
-}
-
 /** Starts a `for…of`. Gives null for an array or typed array with its own iterator, which the loop reads by index. */
 export function iterate(iterable: Iterable<unknown>): Cursor | null {
+  if (!Array.isArray(iterable)) return cursorOf(iterable, iterable[Symbol.iterator]);
+  // Only arrays are read here, which keeps this quick.
   const method = iterable[Symbol.iterator];
-  if (method === arrayValues && Array.isArray(iterable)) return null;
-  if (method === typedValues && isPlainTypedArray(iterable)) return null;
-  return new Cursor(open(iterable, method));
+  return method === arrayValues ? null : cursorOf(iterable, method);
+}
+
+function cursorOf(iterable: unknown, method: unknown): Cursor | null {
+  return method === typedValues && isPlainTypedArray(iterable) ? null : new Cursor(open(iterable, method));
 }
 
 /** Ends a loop that went by index to its end. A typed array may have been detached in it, which its iterator would have thrown for. */
-export function recheck(list: Uint8Array | unknown[]): void {
+export function recheck(list: Uint8Array | unknown[]): true {
   if (ArrayBuffer.isView(list) && list.length === 0) list.values();
+  return true;
+}
+
+/** Ends a `for…of` that threw. Returns the error. */
+export function abandon(chain: Chain, cursor: Cursor | null, error: unknown): unknown {
+  failed(chain);
+  cursor?.abandon();
+  return error;
+}
+
+/** The keys that a `for…in` is to visit. */
+export function keysOf(object: object): string[] {
+  const keys: string[] = [];
+  for (const key in object) keys.push(key);
+  return keys;
+}
+
+/** Whether such a key is to be passed over, since it has been deleted. */
+export function lacks(object: object, key: string): boolean {
+  return !Object.hasOwn(object, key) && !(key in Object(object));
 }
 
 /** Starts a `for await…of`. A sync iterator's values are awaited, as the language does. */

@@ -1,60 +1,174 @@
-import { ask, type Callback, interrupted } from "./callbacks.ts";
+import { machine } from "../machine.ts";
+import { intrinsicClass, type List, lengthOf } from "./arrays.ts";
+import { CallbackLoop, interrupts } from "./callbacks.ts";
+import type { Callback } from "./state.ts";
 
 /** Lists up to this long are sorted by insertion, with the very comparisons that V8 makes. Longer ones are merged. */
 const SHORT = 63;
 
-/** Whether a comparison's result puts its first argument first. The unary plus refuses a BigInt, as `sort` does. */
-const isBefore = (order: unknown): boolean => +(order as number) < 0;
+/** What a sort is doing: finding the run at the start of a short stretch, inserting its other items, or merging. */
+const FINDING_RUN = 0;
+const INSERTING = 1;
+const CHECKING_ORDER = 2;
+const MERGING = 3;
 
-/** Finds the run at the start of `values[start..end)`, then inserts the rest by binary search. */
-function* sortShort(values: unknown[], start: number, end: number, compare: Callback): Generator {
-  let next = start + 1;
-  let descending = false;
-  for (; next < end; next++) {
-    let order = ask(compare, undefined, values[next], values[next - 1]);
-    if (interrupted(order)) order = yield;
-    const before = isBefore(order);
-    if (next === start + 1) descending = before;
-    else if (before !== descending) break;
-  }
-  if (descending) for (let i = start, j = next - 1; i < j; i++, j--) [values[i], values[j]] = [values[j], values[i]];
-  for (; next < end; next++) {
-    const item = values[next];
-    let low = start;
-    for (let high = next; low < high; ) {
-      const middle = (low + high) >>> 1;
-      let order = ask(compare, undefined, item, values[middle]);
-      if (interrupted(order)) order = yield;
-      if (isBefore(order)) high = middle;
-      else low = middle + 1;
+/**
+ * One call of `sort` or `toSorted`: a stable sort that can suspend inside and between comparisons. Each of its loops
+ * keeps its place in the fields when it is interrupted, and goes on by making the same comparison, whose result it finds
+ * in `order`.
+ */
+export class Sort extends CallbackLoop {
+  declare readonly target: List;
+  declare readonly length: number;
+  declare readonly compare: Callback;
+  /** How many items there are, undefined ones included. Those and the holes go last, and are never compared. */
+  declare present: number;
+  declare values: unknown[];
+  /** Where merged stretches go. It changes places with `values` after each pass. */
+  declare spare: unknown[];
+  declare phase: number;
+  /** The stretch at hand starts here. `width` is the length of the sorted stretches that are being merged. */
+  declare start: number;
+  declare width: number;
+  /** The next place to fill, and the bounds of the search for it or the heads of the two stretches. */
+  declare next: number;
+  declare low: number;
+  declare high: number;
+  declare isDescending: boolean;
+  /** The result of the comparison that was interrupted: 1 if its first item goes first, or 0. Otherwise -1. */
+  declare order: number;
+  /** What that comparison returned, if it did. */
+  declare answer: unknown;
+
+  constructor(list: List, typed: boolean, compare: Callback, inPlace: boolean) {
+    super();
+    const length = lengthOf(list);
+    const values: unknown[] = [];
+    this.target = inPlace ? list : new (intrinsicClass(list, typed))(length);
+    this.length = length;
+    this.compare = compare;
+    this.present = 0;
+    for (let i = 0; i < length; i++) {
+      if (inPlace && !typed && !(i in list)) continue;
+      const item = list[i];
+      this.present++;
+      if (item !== undefined) values.push(item);
     }
-    for (let i = next; i > low; i--) values[i] = values[i - 1];
-    values[low] = item;
+    this.values = this.spare = values;
+    this.phase = FINDING_RUN;
+    this.start = this.low = this.high = 0;
+    this.width = SHORT;
+    this.next = 1;
+    this.isDescending = false;
+    this.order = -1;
+    this.answer = undefined;
   }
-}
 
-/** A stable sort that can suspend inside and between comparisons. It uses up `values`. */
-export function* sortValues(values: unknown[], compare: Callback): Generator<unknown, unknown[]> {
-  const { length } = values;
-  for (let start = 0; start < length; start += SHORT) {
-    yield* sortShort(values, start, Math.min(start + SHORT, length), compare);
+  protected proceed(answer: unknown): unknown {
+    this.order = Number(+(answer as number) < 0);
+    return this.run();
   }
-  let from = values;
-  let to = length > SHORT ? values.slice() : values;
-  for (let width = SHORT; width < length; width *= 2, [from, to] = [to, from]) {
-    for (let start = 0; start < length; start += 2 * width) {
-      const middle = Math.min(start + width, length);
-      const end = Math.min(middle + width, length);
-      for (let at = start, left = start, right = middle; at < end; at++) {
-        let takeRight = left === middle;
-        if (!takeRight && right < end) {
-          let order = ask(compare, undefined, from[right], from[left]);
-          if (interrupted(order)) order = yield;
-          takeRight = isBefore(order);
-        }
-        to[at] = takeRight ? from[right++] : from[left++];
+
+  run(): unknown {
+    const count = this.values.length;
+    while (this.phase <= INSERTING && this.start < count) {
+      const end = Math.min(this.start + SHORT, count);
+      if (!this.#findRun(end) || !this.#insert(end)) return this.suspend(this.answer);
+      [this.phase, this.start, this.next] = [FINDING_RUN, end, end + 1];
+    }
+    if (this.phase <= INSERTING && count > SHORT) [this.phase, this.start, this.spare] = [CHECKING_ORDER, 0, this.values.slice()];
+    for (; this.width < count; this.width *= 2) {
+      for (; this.start < count; this.start += 2 * this.width) if (!this.#merge(count)) return this.suspend(this.answer);
+      [this.values, this.spare, this.start] = [this.spare, this.values, 0];
+    }
+    const { target, values, present, length } = this;
+    for (let i = 0; i < present; i++) target[i] = i < count ? values[i] : undefined;
+    for (let i = present; i < length; i++) delete target[i];
+    return target;
+  }
+
+  /** Gives 1 if `a` goes before `b`, 0 if not, and -1 to suspend. The unary plus refuses a BigInt, as `sort` does. */
+  #isBefore(a: unknown, b: unknown): number {
+    const { order, compare } = this;
+    if (order >= 0) {
+      this.order = -1;
+      return order;
+    }
+    machine.callee = compare;
+    const answer = compare(a, b);
+    if (!interrupts(machine, answer)) return +(answer as number) < 0 ? 1 : 0;
+    this.answer = answer;
+    return -1;
+  }
+
+  /** Like the two below, this returns false if it was interrupted. */
+  #findRun(end: number): boolean {
+    if (this.phase !== FINDING_RUN) return true;
+    const { values, start } = this;
+    for (; this.next < end; this.next++) {
+      const order = this.#isBefore(values[this.next], values[this.next - 1]);
+      if (order < 0) return false;
+      if (this.next === start + 1) this.isDescending = order > 0;
+      else if (order > 0 !== this.isDescending) break;
+    }
+    for (let i = start, j = this.next - 1; this.isDescending && i < j; i++, j--) {
+      const item = values[i];
+      values[i] = values[j];
+      values[j] = item;
+    }
+    this.phase = INSERTING;
+    this.low = start;
+    this.high = this.next;
+    return true;
+  }
+
+  #insert(end: number): boolean {
+    const { values, start } = this;
+    let { next, low, high } = this;
+    for (; next < end; low = start, high = ++next) {
+      const item = values[next];
+      while (low < high) {
+        const middle = (low + high) >>> 1;
+        const order = this.#isBefore(item, values[middle]);
+        if (order < 0) return this.#stopAt(next, low, high);
+        if (order > 0) high = middle;
+        else low = middle + 1;
       }
+      for (let i = next; i > low; i--) values[i] = values[i - 1];
+      values[low] = item;
     }
+    return true;
   }
-  return from;
+
+  #merge(count: number): boolean {
+    const { values, spare, start } = this;
+    const middle = Math.min(start + this.width, count);
+    const end = Math.min(middle + this.width, count);
+    let { next, low, high } = this;
+    if (this.phase === CHECKING_ORDER) {
+      // One comparison shows stretches that are in order already, as they often are.
+      const order = middle < end ? this.#isBefore(values[middle], values[middle - 1]) : 0;
+      if (order < 0) return false;
+      next = low = start;
+      high = middle;
+      while (order === 0 && low < middle) spare[next++] = values[low++];
+      this.phase = MERGING;
+    }
+    while (low < middle && high < end) {
+      const order = this.#isBefore(values[high], values[low]);
+      if (order < 0) return this.#stopAt(next, low, high);
+      spare[next++] = order > 0 ? values[high++] : values[low++];
+    }
+    while (low < middle) spare[next++] = values[low++];
+    while (high < end) spare[next++] = values[high++];
+    this.phase = CHECKING_ORDER;
+    return true;
+  }
+
+  #stopAt(next: number, low: number, high: number): false {
+    this.next = next;
+    this.low = low;
+    this.high = high;
+    return false;
+  }
 }

@@ -1,0 +1,28 @@
+import type { Node } from "../ast.ts";
+import { traced } from "./calls.ts";
+import { type Code, js } from "./code.ts";
+import type { Context } from "./context.ts";
+
+/** The variables of a `for…of`. An array is read by index, and its `cursor` is null; if it is sure to be one, there is none. */
+export interface Iteration {
+  readonly list: Code;
+  readonly cursor: Code | undefined;
+  readonly index: Code;
+}
+
+/** The test for whether a `for…of` must stop: because it is over, or, with the signal set, since its iterator has suspended. */
+export function iterationStops(context: Context, loop: Node, { list, cursor, index }: Iteration): Code {
+  const { runtime, chain } = context.names;
+  const isOver = js`${index} >= ${list}.length`;
+  if (!cursor) return isOver;
+  return js`${cursor} ? ${traced(context, loop.right, js`${cursor}.advance(${chain})`)} : ${isOver} && ${runtime}.recheck(${list})`;
+}
+
+export function nextItem({ list, cursor, index }: Iteration): Code {
+  return js`${cursor ? js`${cursor} ? ${cursor}.value : ` : ""}${list}[${index}++]`;
+}
+
+/** The code that starts a `catch` block, and gives its error. */
+export function caught({ names, development }: Context, error: Code): Code {
+  return js`${development ? names.development : names.runtime}.caught(${names.chain}, ${error})`;
+}

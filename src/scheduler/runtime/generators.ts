@@ -1,0 +1,240 @@
+/*
+ * The chain through marked generators. Such a generator stays a generator, and suspends by a `yield` of its own with the
+ * machine's signal set. Only `drive` understands that, so a body is on the chain only while `drive` has resumed it.
+ */
+
+import { type Frame, type Mode, machine, UNWINDING } from "../machine.ts";
+import { Strand } from "../strand.ts";
+import { type Callback, type Chain, deliver, invoke, off, settle, shared } from "./state.ts";
+
+/** The methods that resume generators, and async generators. */
+export type Resumers = Record<Mode, Callback>;
+export const syncMethods: Resumers = /* @__PURE__ */ (() => Object.getPrototypeOf(function* () {}).prototype)();
+export const asyncMethods: Resumers = /* @__PURE__ */ (() => Object.getPrototypeOf(async function* () {}).prototype)();
+
+/** The calls under the generators that are being resumed now, outermost first. */
+export const resumedStacks: Strand[] = [];
+
+/** Whether an object, which has a built-in generator method, was made by a compiled generator function. */
+export function isMarked(generator: unknown): boolean {
+  return typeof generator === "object" && !!generator && shared.generators.has(Object.getPrototypeOf(generator));
+}
+
+/** Notes a compiled generator function, as it is defined. */
+export function mark(fn: Callback): Callback {
+  machine.steer = steer;
+  if (Object(fn?.prototype) === fn?.prototype) shared.generators.add(fn.prototype);
+  return fn;
+}
+
+/** Gives a generator's body its chain as it goes on. `chain` is what it had, if it has not yielded since. */
+export function rejoin(chain?: Chain | 0): Chain {
+  if (!shared.driven) return chain || off;
+  shared.driven = false;
+  return machine;
+}
+
+/** Ends a generator's body. If another delegated to it, that one goes on next, and is on the chain if this one was. */
+export function leave(chain: Chain | 0): void {
+  if (chain === machine) shared.driven = true;
+}
+
+/** Resumes a marked generator or async generator on the chain. `method` is one of the built-in ones. */
+export function drive(method: Callback, generator: unknown, input: unknown): unknown {
+  shared.driven = true;
+  try {
+    const step = invoke(method, generator, input);
+    if (machine.signal) Pause.keep(generator, step);
+    return step;
+  } finally {
+    shared.driven = false;
+  }
+}
+
+/**
+ * A generator that is suspended in the middle of a step, and the frame of the job that resumes it. It keeps the frames
+ * of its own callees, since other code may resume it first. That code then takes the step over, and the job gets the next.
+ */
+class Pause implements Frame {
+  readonly stack: Strand = new Strand(undefined, []);
+  generator: unknown;
+  /** How the job is resuming it, while it does. */
+  ownerMode: Mode | undefined;
+  isTakenOver = false;
+  /** What the job was resumed with, or what other code sent. */
+  input: unknown;
+
+  /** Makes a frame of what a generator has yielded to suspend. An async one gives a promise, and has its own frame. */
+  static keep(generator: unknown, step: unknown): void {
+    if (step instanceof Promise) return;
+    const pause = (step as IteratorResult<Pause>).value;
+    pause.generator = generator;
+    machine.unwound.push(pause);
+  }
+
+  resume(mode: Mode, value: unknown): unknown {
+    if (this.isTakenOver) settle(mode, value);
+    else [this.ownerMode, this.input] = [mode, value];
+    return drive(syncMethods.next, this.generator, this.input);
+  }
+
+  /** Runs the callees. Returns whether they have all ended. */
+  advance(): boolean {
+    resumedStacks.push(this.stack);
+    try {
+      return !this.stack.frames?.length || this.stack.advance();
+    } finally {
+      resumedStacks.pop();
+    }
+  }
+
+  /** Runs the callees to their end, for code that cannot be suspended. */
+  takeOver(): void {
+    const { driver, budget } = machine;
+    this.isTakenOver = true;
+    machine.driver = undefined;
+    try {
+      while (!this.advance());
+    } finally {
+      machine.driver = driver;
+      machine.budget = budget;
+    }
+  }
+}
+
+/** Suspends a generator's body, given the result of its last call. Gives its chain, and leaves the outcome for `take`. */
+export function* pause(result: unknown): Generator<unknown, Chain> {
+  if (!machine.unwinds(result)) {
+    deliver("next", result);
+    return machine;
+  }
+  const paused = new Pause();
+  const { stack } = paused;
+  let isAborted = false;
+  let isOver = false;
+  stack.suspend();
+  try {
+    while (!isOver) {
+      machine.signal = UNWINDING;
+      paused.input = yield paused;
+      const mode = paused.ownerMode;
+      paused.ownerMode = undefined;
+      shared.driven = false;
+      if (mode === "throw") [stack.mode, stack.value] = [mode, paused.input];
+      if (mode === "return") stack.doom();
+      isAborted ||= mode === "return";
+      if (!mode) paused.takeOver();
+      isOver = paused.advance();
+    }
+  } finally {
+    // Other code has called the generator's `throw` or `return`.
+    if (!isOver) {
+      shared.driven = false;
+      stack.doom();
+      paused.takeOver();
+    }
+  }
+  deliver(isAborted ? "return" : stack.mode, stack.value);
+  return paused.isTakenOver ? off : machine;
+}
+
+/** Gives a marked generator that is a job the manners of a compiled frame: after a signal, it is resumed with the outcome. */
+function steer(generator: Generator): Generator | undefined {
+  if (generator.next !== syncMethods.next || !isMarked(generator)) return undefined;
+  let isSuspended = false;
+  const by = (mode: Mode) => (input: unknown) => {
+    const step = isSuspended
+      ? mode === "return"
+        ? { done: true }
+        : settle(mode, input)
+      : drive(syncMethods[mode], generator, input);
+    isSuspended = !!machine.signal;
+    return step;
+  };
+  return { next: by("next"), throw: by("throw"), return: by("return") } as Generator;
+}
+
+/** Wraps an iterator's method for `yield*`, so that unmarked code never finds `driven` set. */
+function hidden(iterator: object, method: unknown): unknown {
+  if (typeof method !== "function") return method;
+  return (...args: unknown[]) => {
+    const { driven } = shared;
+    shared.driven = false;
+    try {
+      return Reflect.apply(method, iterator, args);
+    } finally {
+      shared.driven = driven;
+    }
+  };
+}
+
+/** What a marked generator delegates to in place of an iterator that is not marked. `key` says whether it is async. */
+export function guard(key: symbol, iterator: Iterator<unknown>, next: unknown): object {
+  const guarded = {
+    next: hidden(iterator, next),
+    get throw() {
+      return hidden(iterator, iterator.throw);
+    },
+    get return() {
+      return hidden(iterator, iterator.return);
+    },
+  };
+  return { [key]: () => guarded };
+}
+
+/** Calls an iterable's `method`, and checks what it gives. */
+export function open(iterable: unknown, method: unknown): Iterator<unknown> {
+  if (typeof method !== "function") throw new TypeError(`A value of type ${typeof iterable} is not iterable`);
+  const iterator = invoke(method, iterable);
+  if (Object(iterator) !== iterator) throw new TypeError(`The iterator ${String(iterator)} is not an object`);
+  return iterator as Iterator<unknown>;
+}
+
+/** Gives the operand of a marked generator's `yield*`. Between marked ones, the language's own passes all that is needed. */
+export function delegate(chain: Chain, iterable: Iterable<unknown>): object {
+  const iterator = open(iterable, iterable[Symbol.iterator]);
+  const { next } = iterator;
+  const operand = next === syncMethods.next && isMarked(iterator) ? iterator : guard(Symbol.iterator, iterator, next);
+  shared.driven = chain === machine;
+  return operand;
+}
+
+/** Stand-ins for the methods that resume a generator. They are a class's, to be strict in any bundle. */
+class Resuming {
+  static by(method: Callback, generator: unknown, input: unknown): unknown {
+    const isChained = isMarked(generator);
+    machine.callee = isChained ? null : method;
+    return isChained ? drive(method, generator, input) : invoke(method, generator, input);
+  }
+
+  next(input: unknown): unknown {
+    return Resuming.by(syncMethods.next, this, input);
+  }
+
+  throw(error: unknown): unknown {
+    return Resuming.by(syncMethods.throw, this, error);
+  }
+
+  return(value: unknown): unknown {
+    return Resuming.by(syncMethods.return, this, value);
+  }
+
+  nextAsync(input: unknown): unknown {
+    return Resuming.by(asyncMethods.next, this, input);
+  }
+
+  throwAsync(error: unknown): unknown {
+    return Resuming.by(asyncMethods.throw, this, error);
+  }
+}
+
+/** Gives the stand-in for a built-in method that resumes a generator, and any other method as it is. */
+export function swapResumer(chain: Chain, method: unknown): unknown {
+  const { prototype } = Resuming;
+  if (chain !== machine) return method;
+  if (method === syncMethods.next) return prototype.next;
+  if (method === syncMethods.throw) return prototype.throw;
+  if (method === syncMethods.return) return prototype.return;
+  if (method === asyncMethods.next) return prototype.nextAsync;
+  return method === asyncMethods.throw ? prototype.throwAsync : method;
+}
