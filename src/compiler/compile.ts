@@ -1,5 +1,6 @@
 import { isDerivedConstructor } from "./analysis/constructors.ts";
 import type { Unit } from "./analysis/scopes.ts";
+import { pauses } from "./ast.ts";
 import { compileDirect, compileFrameless } from "./direct/function.ts";
 import { planDirect } from "./direct/plan.ts";
 import type { Code } from "./emit/code.ts";
@@ -11,8 +12,8 @@ import { compileMoved } from "./yielding/moved-body.ts";
 /** Compiles a function in the fastest shape that is right for it. */
 export function compileFunction(context: Context, unit: Unit, self: Self): Code {
   const { node: fn } = unit;
-  if (fn.generator) return (fn.async ? compileAsyncGenerator : compileGenerator)(context, unit);
-  if (!fn.async && !context.points.has(fn.body) && !fn.params.some(needsStandIn)) {
+  if (fn.generator) return fn.async ? compileAsyncGenerator(context, unit, self) : compileGenerator(context, unit);
+  if (!(fn.async && pauses(fn.body)) && !context.points.has(fn.body) && !fn.params.some(needsStandIn)) {
     return compileFrameless(context, unit, self);
   }
   const plan = planDirect(context, unit, !!self.isFleeting);

@@ -3,7 +3,7 @@ export type { Durations } from "../core/histogram.ts";
 export { currentJob, type Job } from "../core/job.ts";
 export type { JobOptions } from "../core/job-options.ts";
 export { __machine1, __runtime1 } from "./runtime/version1.ts";
-export { __enter2, __invoke2, __join2, __resume2, __runtime2, __save2 } from "./runtime/version2.ts";
+export { __enter2, __invoke2, __join2, __machine2, __resume2, __runtime2, __save2 } from "./runtime/version2.ts";
 export { createScheduler } from "./scheduler.ts";
 export type {
   Alarm,

@@ -45,6 +45,18 @@ export function methodName(callee: Node): string | undefined {
   return type === "MemberExpression" && (!computed || property.type === "Literal") ? keyName(property) : undefined;
 }
 
+/** The methods for which a call gets a loop of its own. */
+const HAS_OWN_LOOP = oneOf("forEach map filter some every find findIndex reduce sort");
+
+/** The callback of a call that looks like one of those array methods, with nothing unusual about it. */
+export function arrayCallbackOf(call: Node): Node | undefined {
+  const method = methodName(calleeOf(call)) ?? "";
+  const args = call.type === "CallExpression" ? call.arguments : [];
+  const fits = args.length === 1 || (args.length === 2 && method === "reduce");
+  if (!fits || !HAS_OWN_LOOP.test(method) || args.some(({ type }) => type === "SpreadElement")) return undefined;
+  return /Literal|Object/.test(args[0].type) ? undefined : unwrap(args[0]);
+}
+
 export function constructorOf(node: Node): Node | undefined {
   return statementsOf(node.body).find(({ kind, value }) => kind === "constructor" && value.body)?.value;
 }
@@ -66,9 +78,15 @@ export class Callees {
 
   /** The function that a call is sure to enter. Null for a class that has no constructor of its own. */
   known(call: Node): Node | null | undefined {
-    const value = this.#valueOf(calleeOf(call));
+    const value = this.#constantOf(calleeOf(call));
     if (value && isClass(value)) return call.type === "NewExpression" ? (constructorOf(value) ?? null) : undefined;
     return value && isFunction(value) ? value : undefined;
+  }
+
+  /** The function that an expression is sure to give. */
+  functionOf(node: Node): Node | undefined {
+    const value = this.#constantOf(node) ?? node;
+    return isFunction(value) ? value : undefined;
   }
 
   /** The functions that a call most likely enters, by its name: none for a built-in one. Undefined if there is no telling. */
@@ -132,14 +150,14 @@ export class Callees {
   }
 
   #isBuiltInObject(expression: Node): boolean {
-    const node = this.#valueOf(expression) ?? expression;
+    const node = this.#constantOf(expression) ?? expression;
     if (node.type !== "NewExpression") return /^(Literal|TemplateLiteral|ArrayExpression)$/.test(node.type);
     const name = this.#globalName(calleeOf(node)) ?? "";
     return name !== "Proxy" && name !== "Object" && NATIVE_GLOBALS.test(name);
   }
 
   /** What a name is sure to stand for. */
-  #valueOf(node: Node): Node | undefined {
+  #constantOf(node: Node): Node | undefined {
     const binding = node.type === "Identifier" ? this.#scopes.bindingOf(node) : undefined;
     return this.#scopes.isConstant(binding) ? binding.value : undefined;
   }

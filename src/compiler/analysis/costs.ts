@@ -37,7 +37,7 @@ export class Costs {
         if (isCall(node) && !this.#callees.isTrivial(node)) {
           cost = Math.max(cost, this.#reachOf(node) === QUICK ? COST.quickCalls : COST.unknownWork);
         }
-        return !isLoop(node);
+        return !isLoop(node) && node.type !== "ThrowStatement";
       });
     }
     return cost;
@@ -85,6 +85,7 @@ export class Costs {
     walkOwn(fn.body, (node) => {
       if (isLoop(node) && !this.#points.isCompiled(fn)) reach = Math.max(reach as number, SLOW);
       if (isCall(node) && !this.#callees.isSpecial(node)) reach = Math.max(reach as number, this.#reachOf(node));
+      return node.type !== "ThrowStatement";
     });
     this.#depth--;
     this.#reach.set(fn, reach);

@@ -7,10 +7,11 @@ import {
   isTypeWrapper,
   type Node,
   parametersOf,
+  pauses,
   statementsOf,
   walkOwn,
 } from "../ast.ts";
-import { type Callees, calleeOf, isCall } from "./callees.ts";
+import { arrayCallbackOf, type Callees, calleeOf, isCall, methodName } from "./callees.ts";
 import { isConstructor, superStatementOf } from "./constructors.ts";
 import type { Mark } from "./marks.ts";
 import type { Scopes } from "./scopes.ts";
@@ -112,17 +113,25 @@ export class Points {
    * argument, which is cheaper than telling the machine. The function must have no way to see it.
    */
   passTo(call: Node): Node | undefined {
-    const isPlain = call.type === "CallExpression" && !call.optional && !this.#development;
+    const isPlain = call.type === "CallExpression" && !call.optional && call.arguments.every(({ type }) => type !== "SpreadElement");
     const fn = isPlain ? this.#callees.known(call) : undefined;
-    const unit = fn && this.#scopes.functions.get(fn);
-    if (!fn || !unit || unit.lexical.arguments.length > 0 || !this.#canSuspend(fn) || fn.generator) return undefined;
-    const { length } = parametersOf(fn);
-    const fits =
-      length > 0 && call.arguments.length <= length && call.arguments.every(({ type }) => type !== "SpreadElement");
+    return fn && call.arguments.length <= parametersOf(fn).length && this.#canTakePass(fn) ? fn : undefined;
+  }
+
+  /** The same for the callback of an array method that has a loop of its own. */
+  passToCallback(call: Node): Node | undefined {
+    const callback = methodName(calleeOf(call)) === "sort" ? undefined : arrayCallbackOf(call);
+    const fn = callback && this.#callees.functionOf(callback);
+    return fn && this.#canTakePass(fn) ? fn : undefined;
+  }
+
+  #canTakePass(fn: Node): boolean {
+    const unit = this.#scopes.functions.get(fn);
+    if (this.#development || !unit || unit.lexical.arguments.length > 0 || fn.generator || !this.#canSuspend(fn)) return false;
     const isStrict =
       fn.body.type === "BlockStatement" && statementsOf(fn.body).some(({ directive }) => directive === "use strict");
     const hasRoom = fn.params.every((node) => node.type !== "RestElement" && !this.#scopes.bindingOf(node)?.redeclared);
-    return fits && hasRoom && !isStrict ? fn : undefined;
+    return parametersOf(fn).length > 0 && hasRoom && !isStrict;
   }
 
   takesPass(fn: Node): boolean {
@@ -144,7 +153,7 @@ export class Points {
     const hasTailCalls = !fn.async && !fn.generator && !isConstructor(fn) && !this.#development && !usesUsing(fn);
     const calls = this.#find(fn.body, from, hasTailCalls ? fn : undefined);
     this.#depth--;
-    const suspends = calls || this.has(fn.body) || (fn.async && !fn.generator) || this.#assumed.has(fn);
+    const suspends = calls || this.has(fn.body) || (fn.async && !fn.generator && pauses(fn.body)) || this.#assumed.has(fn);
     this.#suspends.set(fn, suspends);
     return suspends;
   }
@@ -162,7 +171,7 @@ export class Points {
     if (isLoop(node)) this.#aroundLoops.add(node);
     if (node.delegate) this.#aroundCalls.add(node);
     if (!this.#maySuspend(node)) return calls;
-    const fn = isCall(node) && this.passTo(node);
+    const fn = isCall(node) && (this.passTo(node) ?? this.passToCallback(node));
     if (fn) this.#passed.add(fn);
     this.#calls.add(node);
     if (tailOf && node.type === "CallExpression" && isLastAct(node, tailOf)) this.#tailCalls.add(node);

@@ -140,15 +140,15 @@ export class Expressions implements Sink {
   #evaluate(operands: Node[]): Array<Code | undefined> {
     const last = operands.findLastIndex((operand) => this.#context.points.has(operand));
     return operands.slice(0, last + 1).map((operand, i) => {
-      if (operand.type !== "SpreadElement") return i < last ? this.#keep(operand) : this.value(operand);
+      if (operand.type !== "SpreadElement") return i < last ? this.keep(operand) : this.value(operand);
       const spread = js`...${this.#calls.spread(operand, this.value(operand.argument))}`;
       if (i === last) return spread;
       return js`...${this.hold(operand.parent.type === "ObjectExpression" ? js`{ ${spread} }` : js`[${spread}]`, true)}`;
     });
   }
 
-  /** Evaluates an operand now, with the conversion that its place would make before the next operand. */
-  #keep(operand: Node): Code | undefined {
+  /** Evaluates an operand now, with the conversion that its place would make before the next. Undefined if it can wait. */
+  keep(operand: Node): Code | undefined {
     const { parent } = operand;
     if (parent.type === "TemplateLiteral") return this.hold(["`$", "{", this.value(operand), "}`"], true);
     if (parent.key === operand) return this.hold(js`${this.#context.names.runtime}.key(${this.value(operand)})`, true);
@@ -188,7 +188,7 @@ export class Expressions implements Sink {
       if (part.type === "Super") return "super";
       // The target may be printed twice, which would make two functions of one.
       if (isFunction(unwrap(part))) return this.hold(this.value(part), true);
-      return this.#keep(part) ?? js`(${printer.print(part)})`;
+      return this.keep(part) ?? js`(${printer.print(part)})`;
     };
     return [kept(node.object), node.computed ? js`[${kept(node.property)}]` : js`.${node.property}`];
   }

@@ -16,8 +16,8 @@ interface Step {
   readonly code: Code;
   readonly before: number;
   readonly last: number;
-  /** Whether it is a call, which is over when it is resumed at. */
-  readonly isCall?: boolean;
+  /** Whether it is nothing but a point, and so is over when it is resumed at. */
+  readonly isPoint?: boolean;
 }
 
 /** The state of a function, or of one loop in a generator, as it is compiled in direct style. */
@@ -27,13 +27,15 @@ export class Frame {
   readonly variables: Variables;
   readonly jumps: Jumps;
   /** The label to break to, to suspend. */
-  readonly exit: string;
+  exit: string;
   /** The result of the latest call. Unlike a string, it is not taken for a name that keeps its value. */
   readonly result: Code;
   /** The highest point so far. */
   points = 0;
   /** How many loops are around the code being added. */
   loopDepth = 0;
+  /** Whether the code being added is small and hot, and seldom resumed at its calls. See `#unlessPast`. */
+  isSeldomResumed = false;
   /** The `try` blocks so far in the innermost one, each as the point before it and its last. */
   innerTries: number[] = [];
   #steps: Step[] = [];
@@ -65,10 +67,15 @@ export class Frame {
     // An async callee signals to see its own promise. Outside a loop that may as well unwind this frame, which goes on at
     // once. And a test that is a call lets the engine leave out a way that has never been taken.
     const test = unwinds ?? (this.loopDepth > 0 ? js`${chain}.unwinds(${result})` : undefined);
-    const last = ++this.points;
-    const checked = js`${result} = ${code}; if (${chain}.signal${test ? js` && ${test}` : ""}) ${this.suspendAt(last)}`;
-    this.#steps.push({ code: checked, before: last - 1, last, isCall: true });
+    this.plain(js`${result} = ${code}; `);
+    this.suspendIf(js`${chain}.signal${test ? js` && ${test}` : ""}`);
     return this.result;
+  }
+
+  /** Adds a point, from just after which the code resumes. */
+  suspendIf(test: Code): void {
+    const last = ++this.points;
+    this.#steps.push({ code: js`if (${test}) ${this.suspendAt(last)}`, before: last - 1, last, isPoint: true });
   }
 
   suspendAt(point: number): Code {
@@ -96,14 +103,24 @@ export class Frame {
 
     const output: Code[] = [];
     let waiting: Code[] = [];
-    for (const { code, before, last, isCall } of steps) {
-      if (isCall || last === before) waiting.push(code);
+    for (const { code, before, last, isPoint } of steps) {
+      if (isPoint || last === before) waiting.push(code);
       if (last === before) continue;
-      if (waiting.length > 0) output.push(js`if (${this.isAtMost(before)}) { ${waiting}} `);
-      if (!isCall) output.push(last === this.points ? code : js`if (${this.isAtMost(last)}) { ${code}} `);
+      if (waiting.length > 0) output.push(this.#unlessPast(before, waiting));
+      if (!isPoint) output.push(last === this.points ? code : this.#unlessPast(last, code));
       waiting = [];
     }
     return [output, waiting];
+  }
+
+  /**
+   * Skips code when resuming past a point. After the two ways have met, the engine no longer knows what the code has put
+   * in variables, such as the method that is called next. But it leaves a way out if that has an operation which has
+   * never run. The price is that it optimises the function again when the way is first taken.
+   */
+  #unlessPast(last: number, code: Code): Code {
+    const otherwise = this.isSeldomResumed ? js`else -${this.context.names.point}; ` : "";
+    return js`if (${this.isAtMost(last)}) { ${code}} ${otherwise}`;
   }
 
   /** Adds an `if`. When resuming, the point decides instead of the test. */

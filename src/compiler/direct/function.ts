@@ -2,7 +2,7 @@ import { isDerivedConstructor, returnsValue, superStatementOf } from "../analysi
 import type { Binding, Unit } from "../analysis/scopes.ts";
 import { isAnonymous, isArrow, type Node } from "../ast.ts";
 import { at, type Code, js, list } from "../emit/code.ts";
-import { type Context, joinChain, type Self } from "../emit/context.ts";
+import { type Context, joinChain, type Self, starts } from "../emit/context.ts";
 import { lowerTailCalls } from "../emit/inline.ts";
 import { bodyAsWritten, bodyOf, type Parameter, parametersFor, printStatement, withBody } from "../emit/signature.ts";
 import { Frame } from "./frame.ts";
@@ -53,8 +53,8 @@ function addBody(statements: Statements, fn: Node, split: number, isAfter: boole
 /** The function that resumes, and what the runtime needs to call it again. */
 interface Resumable {
   readonly fn: Code;
-  /** Gives its chain, by the runtime's `join` or `enter`. */
-  start(by: string): Code;
+  /** The parameter by which a caller may pass its chain. */
+  readonly pass: string | undefined;
   readonly receiver: string;
   readonly keepsArguments: boolean;
   readonly parameters: string[];
@@ -68,21 +68,22 @@ function printResumable(frame: Frame, body: Code, temporaries: string[], resumab
   const { slots } = frame.variables;
   const counts = frame.points > 0 && costs.countsOnEntry(fn);
   const variables = [
-    js`${chain} = ${resumable.start(counts ? names.enter : names.join)}`,
+    js`${chain} = ${names.machine}`,
     `${point} = 0`,
     result,
     ...frame.variables.declarators(resumable.parameters),
     ...temporaries,
   ];
-  if (frame.points === 0) return js`var ${list(variables)}; ${body}`;
+  const start = starts(names, resumable.fn, resumable.pass, counts);
+  if (frame.points === 0) return js`var ${list(variables)}; ${start}; ${body}`;
 
   const saved = [point, result, ...slots.keys()];
-  const pattern = js`{ ${list([...saved, chain].map((name, i) => `${i}: ${name}`))} }`;
+  const pattern = js`{ ${list(saved.map((name, i) => `${i}: ${name}`))} }`;
   const numbers = showNumbers(names, [...slots].map(([name, { numeric }]) => [name, numeric]));
   const resumed = js`${names.resume}(${frame.innerTries.join(", ")})`;
   const run = counts
-    ? js`${frame.exit}: if (${chain} || (${result} = ${resumed}) && (${list([js`${pattern} = ${result}`, ...numbers, ...(numbers.length > 0 ? [chain] : [])])})) `
-    : js`if (!${chain}) (${list([js`${pattern} = ${resumed}`, ...numbers])}); ${frame.exit}: `;
+    ? js`${frame.exit}: if (${start} || (${result} = ${resumed}) && (${list([js`${pattern} = ${result}`, ...numbers, ...(numbers.length > 0 ? [chain] : [])])})) `
+    : js`${start} || (${list([js`${pattern} = ${resumed}`, ...numbers])}); ${frame.exit}: `;
   const save = resumable.keepsArguments ? js`${names.runtime}.saveWithArguments` : names.save;
   const args = [resumable.fn, resumable.receiver, ...(resumable.keepsArguments ? ["arguments"] : [])];
   const values = saved.length > MAX_ARGUMENTS ? js`...[${list(saved)}]` : list(saved);
@@ -94,8 +95,8 @@ export function compileFrameless(context: Context, { node: fn }: Unit, self: Sel
   const { names, points } = context;
   const { temporaries } = lowerTailCalls(context, fn);
   const body = bodyAsWritten(context, fn);
-  const variables = [js`${names.chain} = ${joinChain(context, self, points.takesPass(fn))}`, names.result, ...temporaries];
-  return withBody(context, fn, parametersFor(context, fn), js`var ${list(variables)}; ${body}`);
+  const start = [js`var ${list([names.result, ...temporaries])}; `, joinChain(context, self, points.takesPass(fn))];
+  return withBody(context, fn, parametersFor(context, fn), [start, body]);
 }
 
 /**
@@ -111,6 +112,7 @@ export function compileDirect(context: Context, unit: Unit, { outside }: Plan, s
   const { temporaries } = lowerTailCalls(context, fn);
   const frame = new Frame(context, unit, fn.body);
   const statements = new Statements(frame);
+  frame.isSeldomResumed = !points.hasLoop(fn.body) && !context.costs.countsOnEntry(fn);
 
   const own = [...scopes[0].bindings.values()].filter(({ name, kind }) => kind !== "function" && name !== "this");
   const inside = own.filter((binding) => !outside?.has(binding));
@@ -139,7 +141,7 @@ export function compileDirect(context: Context, unit: Unit, { outside }: Plan, s
   if (!outside) {
     const resumable: Resumable = {
       fn: self.value,
-      start: (by) => js`${by}(${self.value}${takesPass ? `, ${names.pass}` : ""})`,
+      pass: takesPass ? names.pass : undefined,
       receiver: !isArrow(fn) && lexical.this.length + lexical.super.length > 0 ? "this" : "0",
       keepsArguments: !isArrow(fn) && lexical.arguments.length > 0,
       parameters: passed,
@@ -150,17 +152,18 @@ export function compileDirect(context: Context, unit: Unit, { outside }: Plan, s
   const inner = names.local("run");
   const resumable: Resumable = {
     fn: inner,
-    start: (by) => js`${by}(${inner}, ${names.chain})`,
+    pass: names.local("outer"),
     receiver: "0",
     keepsArguments: false,
     parameters: passed,
   };
   const shared = own.filter((binding) => outside.has(binding) && !isInSignature(binding));
   const declarators = shared.map(({ name, kind, id }) => [name, (kind !== "param" && id.typeAnnotation) || ""]);
-  const args = list([names.chain, ...passed]);
-  const call = js`${inner}(${args})`;
+  const args = list([resumable.pass as string, ...passed]);
+  const call = js`${inner}(${list([names.chain, ...passed])})`;
   return withBody(context, fn, parameters, [
-    js`var ${list([js`${names.chain} = ${joinChain(context, self, takesPass)}`, ...declarators])}; `,
+    joinChain(context, self, takesPass),
+    declarators.length > 0 ? js`var ${list(declarators)}; ` : "",
     printer.prologueOf(fn.body),
     bodyOf(fn)
       .filter(isHoisted)

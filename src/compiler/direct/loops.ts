@@ -1,10 +1,14 @@
+import { COST } from "../analysis/costs.ts";
 import { labelsOf, type Node } from "../ast.ts";
 import { type Code, js, list } from "../emit/code.ts";
 import { type Context, mustSuspend } from "../emit/context.ts";
-import { type Iteration, iterationStops, nextItem } from "../emit/iteration.ts";
+import { cursorFor, type Iteration, iterationStops, nextItem } from "../emit/iteration.ts";
 import type { Adder } from "./adder.ts";
 import type { Frame } from "./frame.ts";
 import { leaves, type Route } from "./jumps.ts";
+
+/** A `for…in` that does little gets through this many keys before it suspends, which would slow it for good. */
+const FEW_KEYS = 16;
 
 /** Adds the steps of one round of a loop, given the statement that ends the loop, and the loop's own point. */
 type Round = (end: string, point: number) => void;
@@ -62,19 +66,40 @@ export class Loops {
     frame.compound(() => js`${label}: { ${frame.jumps.through(route, () => frame.sequence(emit))}} `);
   }
 
+  /**
+   * The language's own `for…in` stays, since the engine reads properties fastest by its keys. To suspend, it runs on to its
+   * end and only collects the `rest` of the keys. From then on it runs once for each of those, over an object of one key.
+   */
   #forIn(loop: Node): void {
     const { frame, expressions } = this.#adder;
-    const { runtime } = this.#context.names;
-    const object = expressions.hold(expressions.value(loop.right), true);
-    const keys = expressions.hold(js`${runtime}.keysOf(${object})`, true);
-    const index = this.#index();
-    const round: Round = (end) => {
-      frame.plain(js`if (${index} >= ${keys}.length) ${end} `);
-      const key = expressions.hold(js`${keys}[${index}++]`, false);
-      frame.plain(js`if (${runtime}.lacks(${object}, ${key})) continue; `);
-      this.#visit(loop, key);
+    const { names, costs } = this.#context;
+    const { runtime, chain } = names;
+    // The engine must see that it is the very object that the body reads.
+    const object = (loop.right.type === "Identifier" ? expressions.keep(loop.right) ?? expressions.value(loop.right) : expressions.hold(expressions.value(loop.right), true));
+    const rest = expressions.hold("null", true);
+    const [isStopping, count, found] = [0, 0, 0].map(() => frame.variables.temporary(false));
+    const [done, stop] = [names.fresh("done"), names.fresh("stop")];
+    const cost = costs.ofRound(loop);
+    const check = js`(${chain}.budget -= ${cost}) <= 0${cost < COST.unknownWork ? js` && (${rest} || ${count} > ${FEW_KEYS})` : ""} && ${chain}.tick()`;
+    const round = (): void => {
+      frame.plain(js`if (${rest} && (${found} = ${rest}.next()) === void 0) break ${done}; `);
+      const key = expressions.hold(found, true);
+      frame.suspendIf(check);
+      this.#continuing(loop, () => this.#visit(loop, key));
     };
-    this.#repeat(loop, round, []);
+    const route: Route = ({ node, target }, onward) =>
+      target === loop && node.type === "BreakStatement" ? `break ${done};` : onward();
+    frame.compound(() => {
+      const { exit } = frame;
+      frame.exit = stop;
+      const [body, clear] = frame.jumps.through(route, () => this.#rounds(loop, round));
+      frame.exit = exit;
+      return [
+        js`${done}: do { ${isStopping} = false; ${count} = 0; for (${found} in ${rest} ? ${runtime}.oneKey : ${object}) { `,
+        js`if (${isStopping}) { ${rest}.add(${found}); continue; } ${stop}: { ${body}${count}++; ${clear}; continue; } `,
+        js`${isStopping} = true; ${rest} ??= ${runtime}.keysOf(${object}); } if (${isStopping}) break ${exit}; } while (${rest}); `,
+      ];
+    });
   }
 
   #forOf(loop: Node): void {
@@ -82,12 +107,12 @@ export class Loops {
     const context = this.#context;
     const { runtime, chain } = context.names;
     const iterable = expressions.hold(expressions.value(loop.right), true);
-    const cursor = context.callees.isNewArray(loop.right) ? undefined : expressions.hold(js`${runtime}.iterate(${iterable})`, true);
+    const cursor = context.callees.isNewArray(loop.right) ? undefined : expressions.hold(cursorFor(context, iterable), true);
     const iteration: Iteration = { list: iterable, cursor, index: this.#index() };
     const round: Round = (end, point) => {
       const suspend = cursor ? js`if (${chain}.signal) ${frame.suspendAt(point)}` : "";
       frame.plain(js`if (${iterationStops(context, loop, iteration)}) { ${suspend}${end} } `);
-      this.#visit(loop, nextItem(iteration));
+      this.#visit(loop, nextItem(context, iteration));
     };
     if (!cursor) {
       this.#repeat(loop, round, []);
@@ -128,51 +153,64 @@ export class Loops {
     const frame = this.#frame;
     const { points } = this.#context;
     const watched: Round = (end, point) => frame.jumps.through(watch, () => round(end, point));
-    const hasPoints = [loop.test, loop.update, loop.body].some((part) => points.has(part));
-    frame.loopDepth++;
-    frame.compound(() => (hasPoints ? this.#withPoints(loop, watched, update) : this.#tight(loop, watched, update)));
-    frame.loopDepth--;
+    frame.compound(() => (points.hasLoop(loop.body) ? this.#outer(loop, watched, update) : this.#innermost(loop, watched, update)));
   }
 
-  #withPoints(loop: Node, round: Round, update: Code[]): Code {
+  /** A loop with other loops inside it. */
+  #outer(loop: Node, round: Round, update: Code[]): Code {
     const frame = this.#frame;
-    const { variables } = frame;
-    const { names, costs, points } = this.#context;
+    const { names, costs } = this.#context;
     const point = ++frame.points;
-    const isInnermost = !points.hasLoop(loop.body);
-    const dead = new Set([names.point]);
-    if (isInnermost) variables.onUse = (name) => dead.add(names.result).add(name);
-    const body = frame.sequence(() => {
+    const [body, clear] = this.#rounds(loop, () => {
       frame.plain(js`if (${mustSuspend(names, costs.ofRound(loop))}) ${frame.suspendAt(point)}`);
       round("break;", point);
     });
-    variables.onUse = undefined;
-    // In an innermost loop, the engine is to see that `point` is 0 until a call in the loop has been resumed, and that
-    // what one round has made is not saved in the next. It can then do without the tests, and without making the objects.
-    const entry = isInnermost ? js`${names.point} = ${frame.isPast(point)} ? ${names.runtime}.same(${names.point}) : 0` : "";
-    return js`${labelsFor(loop)}for (${entry}; ; ${list([...update, `${[...dead].join(" = ")} = 0`])}) { ${body}} `;
+    return js`${labelsFor(loop)}for (;; ${list([...update, clear])}) { ${body}} `;
   }
 
   /**
-   * A loop with no point inside counts in a local variable. When that runs out it leaves the loop to ask the scheduler,
-   * and enters again if it may go on: a call inside would keep the engine from hoisting anything out.
+   * Gives the steps of a round, and the expression that ends one. That clears `point`. In an innermost loop it also clears
+   * the round's variables: an object that might be saved in the next round is one that the engine must really make.
    */
-  #tight(loop: Node, round: Round, update: Code[]): Code {
+  #rounds(loop: Node, emit: () => void): [body: Code, clear: Code] {
     const frame = this.#frame;
-    const { names, costs } = this.#context;
-    const { chain } = names;
+    const { variables, isSeldomResumed } = frame;
+    const { names, points } = this.#context;
+    const dead = new Set([names.point]);
+    frame.isSeldomResumed = !points.hasLoop(loop.body);
+    if (frame.isSeldomResumed) variables.onUse = (name) => dead.add(names.result).add(name);
+    frame.loopDepth++;
+    const body = frame.sequence(emit);
+    frame.loopDepth--;
+    frame.isSeldomResumed = isSeldomResumed;
+    variables.onUse = undefined;
+    return [body, `${[...dead].join(" = ")} = 0`];
+  }
+
+  /**
+   * An innermost loop is left when the budget runs out, to ask the scheduler, and entered again if it may go on: with that
+   * call inside, the engine could hoist nothing out. If it makes no calls either, it counts in a local variable.
+   */
+  #innermost(loop: Node, round: Round, update: Code[]): Code {
+    const frame = this.#frame;
+    const { names, costs, points } = this.#context;
+    const { chain, point, runtime } = names;
     const [done, budget] = [names.fresh("done"), names.local("budget")];
-    const giveBack = js`${chain}.budget = ${budget}; `;
+    const makesCalls = [loop.test, loop.update, loop.body].some((part) => points.has(part));
+    const giveBack = makesCalls ? "" : js`${chain}.budget = ${budget}; `;
     const route: Route = (jump, onward) => {
       if (jump.target === loop && jump.node.type === "BreakStatement") return `break ${done};`;
-      return leaves(jump, loop) ? js`{ ${giveBack}${onward()} }` : onward();
+      return giveBack && leaves(jump, loop) ? js`{ ${giveBack}${onward()} }` : onward();
     };
-    const point = ++frame.points;
+    const own = ++frame.points;
     const cost = costs.ofRound(loop);
-    const body = frame.jumps.through(route, () => frame.sequence(() => round(`break ${done};`, point)));
-    frame.variables.passing.add(budget);
-    const head = js`${budget} = ${chain}.budget | 0; (${budget} = ${budget} - ${cost} | 0) > ${-cost}; ${list(update)}`;
-    return js`${done}: for (;;) { ${labelsFor(loop)}for (${head}) { ${body}} if (${chain}.tick()) ${frame.suspendAt(point)}} ${giveBack}`;
+    const [body, clear] = frame.jumps.through(route, () => this.#rounds(loop, () => round(`break ${done};`, own)));
+    if (!makesCalls) frame.variables.passing.add(budget);
+    // The engine is to see that `point` is 0 all through the loop, until a call in it has been resumed.
+    const head = makesCalls
+      ? js`${point} = ${frame.isPast(own)} ? ${runtime}.same(${point}) : 0; ${point} || (${chain}.budget -= ${cost}) > ${-cost}; ${list([...update, clear])}`
+      : js`${budget} = ${chain}.budget | 0; (${budget} = ${budget} - ${cost} | 0) > ${-cost}; ${list(update)}`;
+    return js`${done}: for (;;) { ${labelsFor(loop)}for (${head}) { ${body}} if (${chain}.tick()) ${frame.suspendAt(own)}} ${giveBack}`;
   }
 }
 

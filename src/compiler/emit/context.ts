@@ -1,5 +1,5 @@
 import type { Callees } from "../analysis/callees.ts";
-import type { Costs } from "../analysis/costs.ts";
+import { COST, type Costs } from "../analysis/costs.ts";
 import type { Points } from "../analysis/points.ts";
 import type { Scopes } from "../analysis/scopes.ts";
 import type { Parsed } from "../parse.ts";
@@ -38,7 +38,24 @@ export function mustSuspend({ chain }: Names, cost: number): Code {
   return js`(${chain}.budget -= ${cost}) < ${1 - cost} && ${chain}.tick()`;
 }
 
-/** The chain of a function that is starting, with no preemption point. */
+/**
+ * The test with which a function starts. `chain` holds the machine, and is changed only if the function is off the chain.
+ * It is false if the function is to be resumed, or must suspend at once. The usual case is written out, since the engine
+ * often would not merge it in; and the rest is written so that the engine can tell that `chain` is a constant.
+ */
+export function starts(names: Names, fn: Code, pass: string | undefined, counts: boolean): Code {
+  const { chain, result, runtime } = names;
+  const hasBudget = counts ? js` && (${chain}.budget -= ${COST.entry}) > 0` : "";
+  const isUsual = pass ? js`${pass} === ${chain}${hasBudget}` : js`${chain}.callee === ${fn}${hasBudget} && !(${chain}.callee = null)`;
+  const joined = counts ? js`${names.enter}(${fn}${pass ? `, ${pass}` : ""})` : js`${names.join}(${fn})`;
+  return js`${isUsual} || (${result} = ${joined}) === ${chain} || ${result} && (${chain} = ${runtime}.off)`;
+}
+
+/** The statements that set the chain of a function that is starting, and that is never resumed by a call. */
 export function joinChain({ names }: Context, self: Self, takesPass: boolean): Code {
-  return self.chain ?? js`${names.join}(${self.value}${takesPass ? `, ${names.pass}` : ""})`;
+  const { chain, machine, join } = names;
+  if (self.chain) return js`var ${chain} = ${self.chain}; `;
+  if (self.isFleeting) return js`var ${chain} = ${join}(${self.value}); `;
+  const test = takesPass ? js`${names.pass} === ${chain}` : js`${chain}.callee === ${self.value} && !(${chain}.callee = null)`;
+  return js`var ${chain} = ${machine}; ${test} || (${chain} = ${join}(${self.value})); `;
 }

@@ -10,16 +10,23 @@ export interface Iteration {
   readonly index: Code;
 }
 
-/** The test for whether a `for…of` must stop: because it is over, or, with the signal set, since its iterator has suspended. */
-export function iterationStops(context: Context, loop: Node, { list, cursor, index }: Iteration): Code {
-  const { runtime, chain } = context.names;
-  const isOver = js`${index} >= ${list}.length`;
-  if (!cursor) return isOver;
-  return js`${cursor} ? ${traced(context, loop.right, js`${cursor}.advance(${chain})`)} : ${isOver} && ${runtime}.recheck(${list})`;
+/** The code that gives a `for…of` its cursor. */
+export function cursorFor({ names: { runtime } }: Context, list: Code): Code {
+  return js`${runtime}.iterate(${list}, ${list}[${runtime}.iterator])`;
 }
 
-export function nextItem({ list, cursor, index }: Iteration): Code {
-  return js`${cursor ? js`${cursor} ? ${cursor}.value : ` : ""}${list}[${index}++]`;
+/** The test for whether a `for…of` must stop: because it is over, or, with the signal set, since its iterator has suspended. */
+export function iterationStops(context: Context, loop: Node, { list, cursor, index }: Iteration): Code {
+  const { runtime, chain, result } = context.names;
+  const isOver = js`${index} >= ${list}.length`;
+  if (!cursor) return isOver;
+  // The engine builds a built-in iterator into the loop, if the loop itself calls it.
+  const step = js`${cursor}.builtIn ? ${cursor}.builtIn.next() : ${traced(context, loop.right, js`${cursor}.advance(${chain})`)}`;
+  return js`${cursor} ? (${result} = ${step}).done : ${isOver} && (${index} === ${list}.length || ${runtime}.recheck(${list}))`;
+}
+
+export function nextItem({ names }: Context, { list, cursor, index }: Iteration): Code {
+  return js`${cursor ? js`${cursor} ? ${names.result}.value : ` : ""}${list}[${index}++]`;
 }
 
 /** The code that starts a `catch` block, and gives its error. */

@@ -1,6 +1,7 @@
 /** The names that compiled code adds. They share a prefix that the source does not contain. */
 export class Names {
   /** The imports, which `scheduler/runtime/version2.ts` explains. */
+  readonly machine: string;
   readonly runtime: string;
   readonly join: string;
   readonly enter: string;
@@ -23,6 +24,7 @@ export class Names {
     let prefix = "$$";
     for (let n = 1; text.includes(prefix); n++) prefix = `$${n}$`;
     this.#prefix = prefix;
+    this.machine = this.local("m");
     this.runtime = this.local("rt");
     this.join = this.local("join");
     this.enter = this.local("enter");

@@ -59,7 +59,7 @@ export class Preamble {
   /** Call this once all functions have been printed. */
   print(format: ModuleFormat, specifier: string, filename: string): Code {
     const names = this.#names;
-    const imported = ["runtime", "join", "enter", "save", "resume", "invoke"] as const;
+    const imported = ["machine", "runtime", "join", "enter", "save", "resume", "invoke"] as const;
     const imports = [...imported, ...(this.#sites.length > 0 ? (["development"] as const) : [])]
       .map((name) => `__${name}2${format === "module" ? " as" : ":"} ${names[name]}`)
       .join(", ");

@@ -3,7 +3,7 @@ import { COST } from "../analysis/costs.ts";
 import type { Unit } from "../analysis/scopes.ts";
 import { statementsOf, targetsOf } from "../ast.ts";
 import { type Code, js } from "../emit/code.ts";
-import { type Context, mustSuspend } from "../emit/context.ts";
+import { type Context, mustSuspend, type Self } from "../emit/context.ts";
 import { bodyAsWritten, withBody } from "../emit/signature.ts";
 import { moveBody } from "./moved-body.ts";
 import { Yields } from "./yields.ts";
@@ -26,19 +26,19 @@ export function compileGenerator(context: Context, unit: Unit): Code {
   ]);
 }
 
-export function compileAsyncGenerator(context: Context, unit: Unit): Code {
+export function compileAsyncGenerator(context: Context, unit: Unit, self: Self): Code {
   const { names } = context;
-  const { chain, runtime } = names;
+  const { runtime } = names;
   const { node: fn } = unit;
   // The signature stays, since it runs when the generator is made. So the body takes the variables that it has set.
   const variables = [...new Set(fn.params.flatMap(targetsOf).map(({ name }) => name))].filter((name) => name !== "this");
-  const { captured, started } = moveBody(context, unit, () => variables, variables);
+  const { captured, started } = moveBody(context, unit, self, () => variables, variables);
   const [steps, error] = [names.local("steps"), names.local("error")];
   const answer = (code: Code): Code => js`${steps}.next(${code} ${steps}.value)`;
   const rethrow = js`catch (${error}) { ${steps}.throw(${error}); }`;
   return withBody(context, fn, [], [
     captured,
-    js`for (var ${chain}, ${steps} = ${runtime}.steps(${started}, (${names.pass}) => { ${chain} = ${names.pass}; }); ${steps}.ask() < 3; ) `,
+    js`for (var ${steps} = ${runtime}.steps(${started}); ${steps}.ask() < 3; ) `,
     js`try { if (${steps}.kind === 0) ${answer("await")}; else if (${steps}.kind === 1) ${answer("yield")}; else ${answer("yield*")}; } ${rethrow} `,
     js`finally { if (${steps}.closes()) { while (${steps}.kind === 0) try { ${answer("await")}; } ${rethrow} if (!${steps}.isClosed) continue; } } `,
     js`if (${steps}.kind === 3) return ${steps}.value;`,

@@ -36,9 +36,9 @@ export interface MovedBody {
 }
 
 /** Moves a function's body, whole, into a generator with these parameters. That is right for all of the language. */
-export function moveBody(context: Context, unit: Unit, parameters: () => Code[], args: string[]): MovedBody {
+export function moveBody(context: Context, unit: Unit, self: Self, parameters: () => Code[], args: string[]): MovedBody {
   const { names, costs } = context;
-  const { runtime } = names;
+  const { runtime, chain, pass } = names;
   const { node: fn, lexical } = unit;
   const lateThis = isInDerivedConstructor(unit);
   // An async generator keeps its signature, so its body cannot be given the same arguments again.
@@ -58,6 +58,7 @@ export function moveBody(context: Context, unit: Unit, parameters: () => Code[],
   const statements = bodyAsWritten(context, fn);
   const counts = !isDerivedConstructor(fn) && costs.countsOnEntry(fn);
   const start = [
+    js`var ${chain} = ${fn.generator ? js`${runtime}.followChain((${pass}) => { ${chain} = ${pass}; })` : js`${runtime}.startedChain()`}; `,
     yields.declarations(),
     outerArguments ? js`${runtime}.keepCallee(arguments, ${outerArguments}); ` : "",
     counts ? js`if (${mustSuspend(names, COST.entry)}) ${yields.suspend()}; ` : "",
@@ -65,7 +66,10 @@ export function moveBody(context: Context, unit: Unit, parameters: () => Code[],
   const rest = js`(${signature}) { ${start}${statements} }`;
   const home = js`${runtime}.home((key) => super[key], (key, value) => { super[key] = value; })`;
   const usesSuper = lexical.super.length > superCallees.length;
-  const generator = usesSuper ? js`({ __proto__: ${home}, *body${rest} }).body` : js`(function* ${rest})`;
+  const made = usesSuper ? js`({ __proto__: ${home}, *body${rest} }).body` : js`(function* ${rest})`;
+  // It can serve every call, unless it reads something of this one.
+  const isKept = !usesSuper && !self.isFleeting && captured.every((code) => code === "");
+  const generator = isKept ? js`(${runtime}.bodyOf(${self.value}) ?? ${runtime}.keepBody(${self.value}, ${made}))` : made;
 
   const receiver = !lateThis && lexical.this.length + lexical.super.length > 0 ? "this" : "void 0";
   const hasArguments = !seesOuterArguments && lexical.arguments.length > 0 && !args.some((name) => /^(\.\.\.)?arguments$/.test(name));
@@ -82,10 +86,11 @@ export function compileMoved(context: Context, unit: Unit, self: Self): Code {
   const { captured, started } = moveBody(
     context,
     unit,
+    self,
     () => parameters.map(({ node }) => printer.print(node)),
     parameters.map(({ argument }) => argument),
   );
-  const run = js`${runtime}.run(${started})`;
+  const run = js`${runtime}.run(${chain}, ${started})`;
   const [generator, step, error] = ["generator", "step", "error"].map((name) => names.local(name));
   // An error that the body throws is thrown into it again. It has ended by then, and so hands the error on.
   const awaiting = [
@@ -94,7 +99,7 @@ export function compileMoved(context: Context, unit: Unit, self: Self): Code {
     js`return ${step}.value;`,
   ];
   return withBody(context, fn, parameters, [
-    js`var ${chain} = ${joinChain(context, self, points.takesPass(fn))}; `,
+    joinChain(context, self, points.takesPass(fn)),
     captured,
     fn.async ? awaiting : js`return ${isDerivedConstructor(fn) && returnsValue(fn) ? js`${runtime}.derived(${run})` : run};`,
   ]);

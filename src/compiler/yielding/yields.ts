@@ -6,7 +6,7 @@ import { needsLowering, traced } from "../emit/calls.ts";
 import { at, type Code, js, list, portable } from "../emit/code.ts";
 import { type Context, mustSuspend } from "../emit/context.ts";
 import { InlineSink } from "../emit/inline.ts";
-import { caught, type Iteration, iterationStops, nextItem } from "../emit/iteration.ts";
+import { caught, cursorFor, type Iteration, iterationStops, nextItem } from "../emit/iteration.ts";
 
 /** Whether a function has a node of some type in `root`. */
 function has(root: Node, type: string): boolean {
@@ -158,8 +158,8 @@ export class Yields {
     const { chain, runtime } = context.names;
     const [iterable, cursor, index, error] = ["list", "cursor", "index", "error"].map((stem) => context.names.fresh(stem));
     const iteration: Iteration = { list: iterable, cursor, index };
-    const open = (code: Code): Code => js`${cursor} = ${runtime}.iterate(${iterable} = ${code})`;
-    const { start, labels, body } = this.#spellOut(loop, open, nextItem(iteration));
+    const open = (code: Code): Code => js`${iterable} = ${code}, ${cursor} = ${cursorFor(context, iterable)}`;
+    const { start, labels, body } = this.#spellOut(loop, open, nextItem(context, iteration));
     return [
       js`{ let ${iterable}, ${cursor}, ${index} = 0; ${start}try { ${labels}for (;;) { `,
       js`if (${iterationStops(context, loop, iteration)}) { if (!${chain}.signal) break; ${this.suspend()}; continue; } ${body}} } `,

@@ -190,11 +190,6 @@ export class ArrayPass extends CallbackLoop {
   }
 }
 
-/** Whether a site's loop can take this call. */
-export function fits(list: unknown, callback: unknown): boolean {
-  return Array.isArray(list) && typeof callback === "function";
-}
-
 /** Takes over from a site's loop that has met an array whose `constructor`, `Given`, is not `Array`. */
 export function withSpecies(
   chain: Chain,

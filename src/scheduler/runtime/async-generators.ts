@@ -7,7 +7,7 @@
 import { type Mode, machine, recover } from "../machine.ts";
 import { Body } from "./bodies.ts";
 import { asyncMethods, drive, guard, isMarked, open, rejoin } from "./generators.ts";
-import { type Chain, invoke, take } from "./state.ts";
+import { type Chain, invoke, off, take } from "./state.ts";
 
 type Step = IteratorResult<unknown>;
 
@@ -52,15 +52,16 @@ export class Steps {
   kind: number = AWAIT;
   value: unknown;
   readonly #body: Body;
-  readonly #setChain: (chain: Chain) => void;
+  /** Sets the variable that the body keeps its chain in. */
+  setChain: ((chain: Chain) => void) | undefined;
+  chain: Chain = off;
   /** Whether the request that is being awaited is the job's promise of the next one. */
   #isWithJob = false;
   /** Whether a request has been taken, and not answered. */
   #isOpen = false;
 
-  constructor(generator: Generator, setChain: (chain: Chain) => void) {
+  constructor(generator: Generator) {
     this.#body = new Body(generator);
-    this.#setChain = setChain;
   }
 
   /** Gives the kind of the request in `value`. */
@@ -72,7 +73,7 @@ export class Steps {
   next(value?: unknown): void {
     const wasWithJob = this.#isWithJob;
     this.#isWithJob = false;
-    if (wasWithJob) Object.assign(this, value);
+    if (wasWithJob) this.#take(value as Request);
     else this.#resume("next", value);
   }
 
@@ -96,7 +97,8 @@ export class Steps {
   #resume(mode: Mode, value: unknown): void {
     const chain = rejoin();
     this.#isOpen = false;
-    this.#setChain(chain);
+    this.chain = chain;
+    this.setChain?.(chain);
     let step: Step;
     try {
       step = this.#body.step(mode, value);
@@ -108,7 +110,12 @@ export class Steps {
       this.#isWithJob = true;
       this.kind = AWAIT;
       this.value = machine.driver.spawn(untilRequest(this.#body.replay(step)));
-    } else Object.assign(this, requestOf(step));
+    } else this.#take(requestOf(step));
+  }
+
+  #take({ kind, value }: Request): void {
+    this.kind = kind;
+    this.value = value;
   }
 }
 
@@ -127,11 +134,22 @@ function untilRequest(body: Generator): Generator {
   return { next: by("next"), throw: by("throw"), return: by("return") } as Generator;
 }
 
-/** Starts an async generator's body. `setChain` sets the variable that the body keeps its chain in. */
-export function steps(generator: Generator, setChain: (chain: Chain) => void): Steps {
-  const started = new Steps(generator, setChain);
+let starting: Steps | undefined;
+
+/** Starts an async generator's body. */
+export function steps(generator: Generator): Steps {
+  const started = new Steps(generator);
+  starting = started;
   started.next();
   return started;
+}
+
+/** Called by a body as it starts, with a function that sets its chain. Gives the first. */
+export function followChain(setChain: (chain: Chain) => void): Chain {
+  const started = starting as Steps;
+  starting = undefined;
+  started.setChain = setChain;
+  return started.chain;
 }
 
 /** What a body delegates to for `yield* iterable`. The language's own would resume a marked one off the chain. */

@@ -58,8 +58,31 @@ export class Body {
   }
 }
 
+/**
+ * The generator function that holds each compiled function's body. Making one takes as long as a hundred calls, so it is
+ * made at the first call, and kept.
+ */
+const bodies: WeakMap<object, unknown> = /* @__PURE__ */ new WeakMap();
+
+export function bodyOf(fn: object): unknown {
+  return bodies.get(fn);
+}
+
+export function keepBody(fn: object, body: unknown): unknown {
+  bodies.set(fn, body);
+  return body;
+}
+
+let latestChain: Chain | undefined;
+
+/** Gives a body its chain, as it starts. */
+export function startedChain(): Chain | undefined {
+  return latestChain;
+}
+
 /** Runs the body of a function that is not async. */
-export function run(generator: Generator): unknown {
+export function run(chain: Chain, generator: Generator): unknown {
+  latestChain = chain;
   const step = generator.next();
   if (step.done) return step.value;
   const body = new Body(generator);
@@ -71,6 +94,7 @@ export function run(generator: Generator): unknown {
  * comes when it would have. On the chain the job does, and the function has only to return the promise that it is given.
  */
 export function start(chain: Chain, generator: Generator): Step {
+  latestChain = chain;
   if (chain !== machine || !machine.driver) return generator.next();
   const body = new Body(generator);
   let step: Step;

@@ -45,7 +45,7 @@ export class Collecting extends CallbackLoop {
     try {
       for (let i = results.length; i < this.#length; i++) {
         this.#isInIterator = true;
-        if (cursor?.advance(machine)) return machine.signal ? this.suspend(undefined) : results;
+        if (cursor?.advance(machine).done) return machine.signal ? this.suspend(undefined) : results;
         this.#isInIterator = false;
         let item = cursor ? cursor.value : this.#source[i];
         if (callback) {

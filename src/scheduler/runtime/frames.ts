@@ -33,44 +33,34 @@ class SavedFrame implements Frame {
   }
 }
 
-/** The chain of a function that is not the machine's `callee` itself. */
-function joinIndirectly(fn: unknown): Chain | null {
+/** Starts a compiled function, and gives its chain. Null tells it to call `resume`. */
+export function join(fn: unknown): Chain | null {
   const { callee } = machine;
-  if (SavedFrame.is(callee)) return null;
+  if (callee === null) return off;
   const called = callee === shared.construction ? shared.constructing : callee;
-  if (called !== fn && targetOf(called) !== fn) return off;
+  if (called !== fn && targetOf(called) !== fn) return SavedFrame.is(callee) ? null : off;
   machine.callee = null;
   return machine;
 }
 
 /**
- * Starts a compiled function, and gives its chain. Null tells it to call `resume`. A caller that knows the function
- * passes its own chain as an extra argument, the `pass`, which is cheaper than naming the callee.
+ * The same, with a preemption point. A caller that knows the function gives its own chain as an extra argument, the
+ * `pass`, which is cheaper than naming the callee.
  */
-export function join(fn: unknown, pass?: unknown): Chain | null {
-  if (pass === machine) return machine;
-  const { callee } = machine;
-  if (callee !== fn) return callee === null ? off : joinIndirectly(fn);
-  machine.callee = null;
-  return machine;
-}
-
-/** The same, with a preemption point. */
 export function enter(fn: unknown, pass?: unknown): Chain | null {
-  const chain = join(fn, pass);
+  const chain = pass === machine ? machine : join(fn);
   if (chain !== machine) return chain;
   chain.budget -= ENTRY_COST;
-  return chain.budget <= -ENTRY_COST && chain.tick() ? null : chain;
+  return chain.budget <= 0 && chain.tick() ? null : chain;
 }
 
-/** Gives the variables of the frame that is being resumed, and then its chain. Undefined means: suspend at once. */
+/** Gives the variables of the frame that is being resumed. Undefined means: suspend at once. */
 export function resume(...innerTries: number[]): unknown[] | undefined {
   const frame = machine.callee;
   if (!SavedFrame.is(frame)) return undefined;
   const { variables } = frame;
   machine.callee = null;
   variables[1] = take(variables[0] as number, ...innerTries);
-  variables.push(machine);
   return variables;
 }
 

@@ -3,6 +3,7 @@
  * machine's signal set. Only `drive` understands that, so a body is on the chain only while `drive` has resumed it.
  */
 
+import { soon } from "../../core/platform.ts";
 import { type Frame, type Mode, machine, UNWINDING } from "../machine.ts";
 import { Strand } from "../strand.ts";
 import { type Callback, type Chain, deliver, invoke, off, settle, shared } from "./state.ts";
@@ -15,9 +16,21 @@ export const asyncMethods: Resumers = /* @__PURE__ */ (() => Object.getPrototype
 /** The calls under the generators that are being resumed now, outermost first. */
 export const resumedStacks: Strand[] = [];
 
+/** The generator that was last found to be marked. Looking a prototype up takes longer than a step of most generators. */
+let latest: unknown;
+
+function forgetLatest(): void {
+  latest = undefined;
+}
+
 /** Whether an object, which has a built-in generator method, was made by a compiled generator function. */
 export function isMarked(generator: unknown): boolean {
-  return typeof generator === "object" && !!generator && shared.generators.has(Object.getPrototypeOf(generator));
+  if (typeof generator !== "object" || !generator) return false;
+  if (generator === latest) return true;
+  if (!shared.generators.has(Object.getPrototypeOf(generator))) return false;
+  if (!latest) soon(forgetLatest);
+  latest = generator;
+  return true;
 }
 
 /** Notes a compiled generator function, as it is defined. */

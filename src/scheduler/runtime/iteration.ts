@@ -5,13 +5,13 @@ import { type Callback, type Chain, failed, invoke, settle } from "./state.ts";
 type AnyIterator = Iterator<unknown> | AsyncIterator<unknown>;
 
 function asResult<Result>(result: Result): Result {
-  if (Object(result) !== result) throw new TypeError(`Iterator result ${String(result)} is not an object`);
-  return result;
+  if (typeof result === "object" ? result : typeof result === "function") return result;
+  throw new TypeError(`Iterator result ${String(result)} is not an object`);
 }
 
-const nextOf = (collection: Iterable<unknown>): unknown => collection[Symbol.iterator]().next;
-const mapNext = /* @__PURE__ */ nextOf(/* @__PURE__ */ new Map());
-const setNext = /* @__PURE__ */ nextOf(/* @__PURE__ */ new Set());
+/** The `next` methods of the built-in iterators, which run no code and have nothing to close. */
+const builtInNexts: unknown[] = /* @__PURE__ */ (() =>
+  [new Map(), new Set(), "", []].map((iterable: Iterable<unknown>) => iterable[Symbol.iterator]().next))();
 
 /**
  * The state of a loop over an iterator, which a frame can keep. It follows the language's protocol step for step. While
@@ -21,16 +21,21 @@ export class Cursor implements Frame {
   value: unknown = undefined;
   /** Whether leaving the loop must close the iterator: not once it has ended or thrown. */
   open = false;
+  /** Whether the loop must stop after `advance`: because it is over, or to suspend. */
+  done = false;
+  /** The iterator, if it is a built-in one, which the loop may call by itself. */
+  readonly builtIn: AnyIterator | undefined;
   readonly #iterator: AnyIterator;
   readonly #next: unknown;
   readonly #isMarkedGenerator: boolean;
-  /** Whether the step that was suspended has ended the loop. Undefined if there is no such step. */
-  #hasEnded: boolean | undefined = undefined;
+  /** Whether a step that was suspended has been made, and the loop has yet to see it. */
+  #isAhead = false;
 
   constructor(iterator: AnyIterator) {
     const { next } = iterator;
     this.#iterator = iterator;
     this.#next = next;
+    this.builtIn = builtInNexts.includes(next) && !Object.hasOwn(iterator, "next") ? iterator : undefined;
     this.#isMarkedGenerator = (next === syncMethods.next || next === asyncMethods.next) && isMarked(iterator);
   }
 
@@ -47,29 +52,21 @@ export class Cursor implements Frame {
     return invoke(this.#next, this.#iterator);
   }
 
-  /** Goes on to the next `value`. Returns whether the loop must stop: because it is over, or to suspend. */
-  advance(chain: Chain): boolean {
-    const next = this.#next;
-    if (next === mapNext || next === setNext) return this.#advanceBuiltIn();
-    const hasEnded = this.#hasEnded;
-    this.#hasEnded = undefined;
-    if (hasEnded !== undefined) return hasEnded;
-    const result = this.call(chain);
-    if (!chain.signal || !chain.unwinds(result)) return this.ends(result as IteratorResult<unknown>);
-    machine.unwound.push(this);
-    return true;
-  }
-
-  /** A place of its own for these calls lets the engine build them in. */
-  #advanceBuiltIn(): boolean {
-    const { done, value } = (this.#iterator as Iterator<unknown>).next();
-    this.value = value;
-    this.open = !done;
-    return !!done;
+  /** Goes on to the next `value`. */
+  advance(chain: Chain): this {
+    if (this.#isAhead) this.#isAhead = false;
+    else {
+      const result = this.call(chain);
+      const suspends = !!chain.signal && chain.unwinds(result);
+      if (suspends) machine.unwound.push(this);
+      this.done = suspends || this.ends(result as IteratorResult<unknown>);
+    }
+    return this;
   }
 
   resume(mode: Mode, result: unknown): void {
-    this.#hasEnded = this.ends(settle(mode, result) as IteratorResult<unknown>);
+    this.done = this.ends(settle(mode, result) as IteratorResult<unknown>);
+    this.#isAhead = true;
   }
 
   /** Takes what `next` gave, awaited if the loop is async. Returns whether the loop is over. */
@@ -122,12 +119,9 @@ export function isPlainTypedArray(value: unknown): boolean {
   return length !== 0 && length === (value as Uint8Array).length;
 }
 
-/** Starts a `for…of`. Gives null for an array or typed array with its own iterator, which the loop reads by index. */
-export function iterate(iterable: Iterable<unknown>): Cursor | null {
-  if (!Array.isArray(iterable)) return cursorOf(iterable, iterable[Symbol.iterator]);
-  // Only arrays are read here, which keeps this quick.
-  const method = iterable[Symbol.iterator];
-  return method === arrayValues ? null : cursorOf(iterable, method);
+/** Starts a `for…of`. `method` is the iterable's for `Symbol.iterator`. Null says to read it by index. */
+export function iterate(iterable: Iterable<unknown>, method: unknown): Cursor | null {
+  return method === arrayValues && Array.isArray(iterable) ? null : cursorOf(iterable, method);
 }
 
 function cursorOf(iterable: unknown, method: unknown): Cursor | null {
@@ -147,16 +141,32 @@ export function abandon(chain: Chain, cursor: Cursor | null, error: unknown): un
   return error;
 }
 
-/** The keys that a `for…in` is to visit. */
-export function keysOf(object: object): string[] {
-  const keys: string[] = [];
-  for (const key in object) keys.push(key);
-  return keys;
+/** The keys that a `for…in` had yet to visit when it first suspended. */
+class Keys {
+  readonly #object: object;
+  readonly #keys: string[] = [];
+  #index = 0;
+
+  constructor(object: object) {
+    this.#object = Object(object);
+  }
+
+  add(key: string): void {
+    this.#keys.push(key);
+  }
+
+  /** Gives the next one that has not been deleted meanwhile, or undefined. */
+  next(): string | undefined {
+    while (this.#index < this.#keys.length) {
+      const key = this.#keys[this.#index++];
+      if (Object.hasOwn(this.#object, key) || key in this.#object) return key;
+    }
+    return undefined;
+  }
 }
 
-/** Whether such a key is to be passed over, since it has been deleted. */
-export function lacks(object: object, key: string): boolean {
-  return !Object.hasOwn(object, key) && !(key in Object(object));
+export function keysOf(object: object): Keys {
+  return new Keys(object);
 }
 
 /** Starts a `for await…of`. A sync iterator's values are awaited, as the language does. */

@@ -14,7 +14,7 @@ function createRuntime(): object {
     ...identity,
     take,
     swap: standInFor,
-    iterate,
+    iterate: (iterable: Iterable<unknown>): unknown => iterate(iterable, iterable[Symbol.iterator]),
     iterateAsync,
     recheck,
     invoke,
