@@ -1,4 +1,4 @@
-// Replaces the three runtime entries in dist/ with bundles. A thread then loads two files, and not one for each source.
+// Replaces the three runtime entries in dist/ with bundles. A thread then loads a few files, and not one for each source.
 import { fileURLToPath } from "node:url";
 import { transform } from "esbuild";
 import { build } from "rolldown";
@@ -48,7 +48,14 @@ export async function bundleRuntime(folder, names = shortNames()) {
       dir: folder,
       chunkFileNames: "[name].js",
       // The entries must have the very same classes, so all that any two of them use is in one file.
-      codeSplitting: { groups: [{ name: "common", minShareCount: 2 }] },
+      // What only compiled code calls is a file of its own, which a bundler leaves out whole if nothing does.
+      codeSplitting: {
+        groups: [
+          { name: "common", minShareCount: 2, priority: 2 },
+          { name: "scheduler/frames", test: /scheduler[\\/](machine|strand|coroutine)\.ts$/, priority: 1 },
+          { name: "scheduler/compiled", test: /scheduler[\\/]runtime[\\/]/ },
+        ],
+      },
       comments: { annotation: true, jsdoc: false },
       minifyInternalExports: false,
       // Functions and classes keep their names, for stack traces. An app's own minifier shortens those.

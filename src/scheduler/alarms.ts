@@ -37,7 +37,7 @@ export function createAlarms(host: Host, wake: () => void): Alarms {
   let armedFor = Infinity;
   let disarm: (() => void) | undefined;
 
-  const next = (): number => heap.at(0)?.first ?? Infinity;
+  const next = (): number => (heap.length > 0 ? heap[0].first : Infinity);
   const ring = (): void => {
     armedFor = Infinity;
     wake();

@@ -47,8 +47,6 @@ export function createCoroutine(job: CoroutineJob, generator: Generator, handWri
     let step = generator[mode](value);
     while (!step.done) {
       const preemptible = handWritten && !isThenable(step.value);
-      // A section yields the job to pass on an abort that it swallowed.
-      if (preemptible && step.value === job) return drive("return", undefined);
       if (preemptible) machine.budget -= job.fixedBudget ? 1 : YIELD_COST;
       if (machine.signal || (preemptible && machine.budget <= 0 && machine.tick())) return machine.unwound.push(frame);
       if (preemptible) step = generator.next();

@@ -1,12 +1,15 @@
-import { type Heap, precedes, push, remove } from "../core/heap.ts";
-import { enterJob } from "../core/job.ts";
+import { precedes } from "../core/heap.ts";
+import { running as runningNote } from "../core/job.ts";
 import { soon } from "../core/platform.ts";
 import { createAlarms } from "./alarms.ts";
+import { type Collector, createCollector } from "./collector.ts";
 import { createCoroutine } from "./coroutine.ts";
 import type { Hold } from "./engine-state.ts";
 import type { Engine, JobStrand, ScheduledJob } from "./job.ts";
 import { createLedger } from "./ledger.ts";
 import { machine } from "./machine.ts";
+import type { LongSlice } from "./overrun.ts";
+import { ReadyQueue } from "./ready-queue.ts";
 import type { Host, SchedulerOptions } from "./types.ts";
 
 /**
@@ -23,36 +26,50 @@ const OVERRUN_MARGIN = 2;
 /** Added to the machine's signal to get the result of the call that is returning. */
 const WANTS_RESULT = 2;
 
-/** Makes an idle engine. It calls `overran` after a slice that took too long. */
+/** After a slice shorter than this many ms, the reading of the clock that ended it also starts the next. */
+const BRIEF = 0.02;
+
+/** Who hears of overruns. */
+export interface Watcher {
+  /** Whether anyone wants to know their causes. */
+  isWatched(): boolean;
+  overran(job: ScheduledJob, slice: LongSlice): void;
+}
+
+/** Makes an idle engine. */
 export function createEngine(
   host: Host,
   { policy = "edf", slice = 1, round = 5, host: simulated }: SchedulerOptions,
-  overran: (job: ScheduledJob, duration: number) => void,
+  watcher: Watcher,
 ): Engine {
   /** Whether a round is under way or has been asked for. */
   let awake = false;
   let order = 0;
-  let roundEnd = -Infinity;
-  let sliceEnd = 0;
-  /** The latest reading of the clock, and how often it has stood still since. */
-  let time = 0;
+  const margin = Math.max(slice, OVERRUN_MARGIN);
+  /** Fields, since V8 allocates each fraction that is stored in a closure's variable. `time` is the latest reading. */
+  const clock = { time: 0.5, roundEnd: -Infinity, sliceEnd: -Infinity };
+  /** Whether nothing but the engine's own accounting has run since that reading. */
+  let isFresh = false;
+  /** How often the clock has stood still since it last moved. */
   let frozenLooks = 0;
-  const ready: Heap<JobStrand> = [];
+  let collector: Collector | undefined | false = simulated ? false : undefined;
+  const note = runningNote();
+  const ready = new ReadyQueue<JobStrand>();
   const holds: Hold<ScheduledJob>[] = [];
   const ledger = createLedger();
   const alarms = createAlarms(host, () => awake || beginRound());
 
   const look = (): number => {
-    const before = time;
-    time = host.now();
-    if (time !== before) frozenLooks = 0;
-    else if (++frozenLooks > FROZEN_LOOKS) sliceEnd = roundEnd = -Infinity;
-    return time;
+    const before = clock.time;
+    clock.time = host.now();
+    if (clock.time !== before) frozenLooks = 0;
+    else if (++frozenLooks > FROZEN_LOOKS) clock.sliceEnd = clock.roundEnd = -Infinity;
+    return clock.time;
   };
 
   /** The strand to run, given the most urgent one. */
   const allowed = (strand: JobStrand): JobStrand => {
-    const hold = holds.at(-1);
+    const hold = holds.length > 0 && holds[holds.length - 1];
     return !hold || strand.job.priority > hold.ceiling ? strand : hold.strand;
   };
 
@@ -62,62 +79,81 @@ export function createEngine(
     strand.first = doomed && doomed === strand.frames?.length ? -Infinity : policy === "edf" ? job.deadlineAt : 0;
     strand.second = policy === "fifo" ? 0 : 0 - job.priority;
     if (behindEquals) strand.order = order++;
-    push(ready, strand);
+    ready.add(strand);
   };
 
-  /** Returns how long the slice took. */
+  /** Runs a slice from the latest reading of the clock. Returns how long it took. */
   const runSlice = (strand: JobStrand): number => {
     const { job } = strand;
-    remove(ready, strand);
-    const outer = enterJob(job);
-    const start = look();
+    const start = clock.time;
+    const outer = note.job;
+    ready.remove(strand);
+    if (watcher.isWatched()) collector ??= createCollector() ?? false;
+    if (collector) collector.watch(start);
+    note.job = job;
     engine.running = strand;
-    sliceEnd = Math.min(start + slice, roundEnd);
+    clock.sliceEnd = Math.min(start + slice, clock.roundEnd);
     machine.driver = engine;
     machine.budget = job.points;
-    const ended = strand.advance();
+    const ended = job.context ? job.context.runInAsyncScope(strand.advance, strand) : strand.advance();
     machine.driver = engine.running = undefined;
     const duration = look() - start;
-    enterJob(outer);
+    const collecting = collector && duration > slice + margin ? collector.pauses() : 0;
+    note.job = outer;
 
-    ledger.slice(job, start, time);
+    ledger.slice(job, start, clock.time);
+    isFresh = true;
     if (ended) {
       // It may have left a section's generator unfinished.
-      while (holds.at(-1)?.strand === strand) holds.pop();
+      while (holds.length > 0 && holds[holds.length - 1].strand === strand) holds.pop();
       job.ended(strand);
     } else queue(strand, policy !== "fifo");
     if (job.mustUnwind) job.unwind();
-    if (duration > slice + Math.max(slice, OVERRUN_MARGIN)) overran(job, duration);
+    isFresh = false;
+    if (duration > slice + margin) watcher.overran(job, { start, duration, excess: duration - slice, collecting });
     return duration;
   };
 
   const beginRound = (): void => {
     frozenLooks = 0;
-    roundEnd = look() + round;
-    continueRound();
+    clock.roundEnd = look() + round;
+    runRound();
   };
 
-  const continueRound = (): void => {
-    const start = look();
+  /** Runs slices from the latest reading of the clock, until the round is over or must let promises settle. */
+  const runRound = (): void => {
+    const start = clock.time;
     let jobTime = 0;
+    let duration = 0;
     awake = true;
     engine.owesTurn = false;
     do {
       // Only those due now: a periodic alarm that takes longer than its period must not keep the thread.
-      const due = time;
+      const due = clock.time;
       while (alarms.next() <= due) {
         alarms.fire();
-        if (look() >= roundEnd) break;
+        if (look() >= clock.roundEnd) break;
       }
-      for (const inlet of engine.inlets) inlet();
-      const top = ready.at(0);
+      if (engine.inlets.size > 0) {
+        for (const inlet of engine.inlets) inlet();
+        duration = BRIEF;
+      }
+      const top = ready.first();
       if (!top || (engine.owesTurn && (top.frames ? jobTime > 0 : top.job.isHandler))) break;
-      jobTime += runSlice(allowed(top));
-    } while (time < roundEnd);
-    ledger.totals.schedulerTime += Math.max(look() - start - jobTime, 0);
-    awake = ready.length > 0 || alarms.next() <= time;
+      if (duration >= BRIEF) look();
+      duration = runSlice(allowed(top));
+      jobTime += duration;
+    } while (clock.time < clock.roundEnd);
+    if (duration >= BRIEF) look();
+    ledger.totals.schedulerTime += Math.max(clock.time - start - jobTime, 0);
+    awake = !!ready.first() || alarms.next() <= clock.time;
     if (awake) host.turn(beginRound);
     else alarms.arm();
+  };
+
+  const continueRound = (): void => {
+    look();
+    runRound();
   };
 
   const engine: Engine = {
@@ -131,35 +167,40 @@ export function createEngine(
     running: undefined,
     owesTurn: false,
 
-    enqueue(strand) {
+    now: () => (isFresh ? clock.time : host.now()),
+
+    enqueue(strand, mayRunNow) {
       strand.job.active++;
       queue(strand, true);
-      engine.reconsider();
+      if (engine.running) engine.reconsider();
       if (awake) return;
       awake = true;
       // What is left of the last round needs no turn first, which keeps an `await` cheap.
-      if (!simulated && host.now() < roundEnd) soon(continueRound);
-      else host.turn(beginRound);
+      if (simulated || look() >= clock.roundEnd) host.turn(beginRound);
+      else if (mayRunNow) runRound();
+      else soon(continueRound);
     },
 
     reconsider() {
       const { running } = engine;
-      const top = ready.at(0);
-      if (running && (running.job.mustUnwind || (top && precedes(top, running) && allowed(top) === top))) {
-        sliceEnd = -Infinity;
+      const top = ready.first();
+      if (!running) return;
+      const isAborted = running.job.mustUnwind && !running.job.isInSection;
+      if (isAborted || (top && precedes(top, running) && allowed(top) === top)) {
+        clock.sliceEnd = -Infinity;
         machine.budget = 0;
       }
     },
 
     tick() {
       const { job } = engine.running as JobStrand;
-      const before = time;
+      const before = clock.time;
       const spent = look() - before;
-      if (!job.fixedBudget && sliceEnd > -Infinity) {
+      if (!job.fixedBudget && clock.sliceEnd > -Infinity) {
         job.points = Math.min(job.points * Math.min(slice / LOOKS_PER_SLICE / spent, 2), MAX_BUDGET) | 0 || 1;
       }
       machine.budget = job.points;
-      return time >= sliceEnd || time >= alarms.next();
+      return clock.time >= clock.sliceEnd || clock.time >= alarms.next();
     },
 
     spawn(body) {

@@ -1,7 +1,8 @@
-import { remove } from "../core/heap.ts";
+import type { Context } from "../core/context.ts";
 import { ActiveJob } from "../core/job.ts";
 import { type JobTerms, watchTerms } from "../core/job-options.ts";
 import type { EngineState } from "./engine-state.ts";
+import type { Turn } from "./keys.ts";
 import { type Frame, isThenable, type Mode } from "./machine.ts";
 import { Strand } from "./strand.ts";
 import type { Alarm } from "./types.ts";
@@ -12,6 +13,18 @@ export type JobStrand = Strand<ScheduledJob>;
 /** The budget that a job starts with: one point of the dearest kind. */
 const FIRST_BUDGET = 32;
 
+/** The aborts that are being passed down to inherited jobs. They wait in a list, since jobs can nest deeper than calls. */
+const passing: Array<() => void> = [];
+
+function passDown(abort: () => void): void {
+  if (passing.push(abort) > 1) return;
+  try {
+    for (const next of passing) next();
+  } finally {
+    passing.length = 0;
+  }
+}
+
 /** A job from its submission until it has settled and its last strand has ended. */
 export class ScheduledJob extends ActiveJob {
   declare readonly engine: Engine;
@@ -20,13 +33,18 @@ export class ScheduledJob extends ActiveJob {
   declare readonly args: readonly unknown[];
   readonly root: JobStrand = new Strand<ScheduledJob>(this, undefined);
   declare readonly submittedAt: number;
+  /** The async context that each of its slices runs in. */
+  context: Context | undefined = undefined;
+  /** Its own turn with a key, or else that of the nearest job that it was submitted inside. */
+  turn: Turn | undefined = undefined;
+  hasKey = false;
   /** Its budget, under a name that is no option, since a job can be passed on as options. */
   points: number = FIRST_BUDGET;
   fixedBudget = false;
   compiled = false;
   /** Whether it is a link's handler. As after a `message` event, the microtasks that are due run before it starts. */
   isHandler = false;
-  /** Whether it was aborted, and its strands have yet to be told. That waits while one of them is running. */
+  /** Whether it was aborted, and its strands have yet to be told. That waits while one is running, or in a section. */
   mustUnwind = false;
   /** How many of its strands are ready or running. */
   active = 0;
@@ -42,7 +60,7 @@ export class ScheduledJob extends ActiveJob {
   #expiry: Alarm | undefined;
   /** The outermost signal that it obeys. The jobs that it submits watch that too, since they may outlive it. */
   source: AbortSignal | undefined;
-  readonly #watches: Array<(() => void) | undefined> = [];
+  #watches: Array<(() => void) | undefined> | undefined;
 
   constructor(engine: Engine, fn: (...args: never[]) => unknown, receiver: unknown, args: readonly unknown[]) {
     super();
@@ -75,7 +93,7 @@ export class ScheduledJob extends ActiveJob {
     const end = (reason: unknown, hasExpired: boolean): void => {
       // A firm deadline has passed, whatever the clock's last digit says.
       if (hasExpired && terms.firm) this.deadlineAt = -Infinity;
-      if (inherited && !hasExpired) this.cancel(reason);
+      if (inherited && !hasExpired) passDown(() => this.cancel(reason));
       else this.abort(reason);
     };
     const setAlarm = (at: number, expire: () => void): (() => void) => {
@@ -84,7 +102,7 @@ export class ScheduledJob extends ActiveJob {
       return this.#expiry.cancel;
     };
     this.source = terms.signal && ((parent as Partial<ScheduledJob> | undefined)?.source ?? terms.signal);
-    this.#watches.push(watchTerms(terms, this.label, end, setAlarm));
+    this.#watches = [watchTerms(terms, this.label, end, setAlarm)];
     if (this.stopped || this.source === terms.signal) return;
     this.#watches.push(watchTerms({ ...terms, signal: this.source, expiresAt: Infinity }, this.label, end));
   }
@@ -111,12 +129,18 @@ export class ScheduledJob extends ActiveJob {
     else this.unwind();
   }
 
-  /** Has every strand that has started run its `finally` blocks. */
+  /** Whether it is in a critical section, or holds a resource. */
+  get isInSection(): boolean {
+    return this.engine.holds.some(({ strand }) => strand.job === this);
+  }
+
+  /** Has every strand that has started run its `finally` blocks. A section runs to its end first. */
   unwind(): void {
+    if (this.isInSection) return;
     this.mustUnwind = false;
     for (const strand of [this.root, ...(this.#others ?? [])]) {
       if (strand.index >= 0) this.active--;
-      remove(this.engine.ready, strand);
+      this.engine.ready.remove(strand);
       strand.doom();
       if (strand.doomed > 0) this.engine.enqueue(strand);
     }
@@ -131,7 +155,7 @@ export class ScheduledJob extends ActiveJob {
       if (strand.index >= 0 || !strand.frames?.length) return;
       strand.mode = mode;
       strand.value = value;
-      this.engine.enqueue(strand);
+      this.engine.enqueue(strand, this.engine.waiting.size === 1 && this.#others?.size === 1);
     });
     this.#others ??= new Set();
     this.#others.add(strand);
@@ -171,11 +195,15 @@ export class ScheduledJob extends ActiveJob {
     this.engine.owesTurn = true;
     // A real `await`, so that whatever reading the promise throws is its rejection.
     (async () => {
+      let mode: Mode = "next";
+      let value: unknown;
       try {
-        then("next", await promise);
+        value = await promise;
       } catch (error) {
-        then("throw", error);
+        mode = "throw";
+        value = error;
       }
+      then(mode, value);
     })();
   }
 
@@ -187,7 +215,8 @@ export class ScheduledJob extends ActiveJob {
     this.#expiry?.cancel();
     const { engine } = this;
     engine.owesTurn = true;
-    engine.ledger.settled(this, returned, engine.host.now());
+    engine.ledger.settled(this, returned, engine.now());
+    if (this.hasKey) this.turn?.end?.();
     if (engine.ledger.totals.pending === 0) engine.drained?.();
     if (returned) resolve(value);
     else this.#reject(value);
@@ -198,7 +227,7 @@ export class ScheduledJob extends ActiveJob {
     if (this.active > 0 || this.mustUnwind) return;
     if (this.stopped) this.#settle(false, this.signal.reason);
     if (this.#resolve || this.#others?.size) return;
-    for (const stopWatching of this.#watches) stopWatching?.();
-    this.engine.waiting.delete(this);
+    if (this.#watches) for (const stopWatching of this.#watches) stopWatching?.();
+    if (this.engine.waiting.size > 0) this.engine.waiting.delete(this);
   }
 }

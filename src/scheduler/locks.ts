@@ -55,15 +55,10 @@ export function createSection(engine: Engine, resourceCeiling?: number): Resourc
   }
 
   function* delegate(body: Generator): Generator {
-    const job = engine.running?.job;
-    if (job && machine.budget <= 0) yield;
-    const cleaningUp = job?.stopped;
+    if (engine.running && machine.budget <= 0) yield;
     const leave = enter();
     try {
-      const result = yield* body;
-      // `yield*` forgets a `return()` that met a `finally` which yields. Yielding the job has it sent again.
-      if (!cleaningUp && job?.stopped && !job.mustUnwind) yield job;
-      return result;
+      return yield* body;
     } finally {
       leave();
     }

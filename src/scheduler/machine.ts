@@ -27,6 +27,17 @@ export interface Driver {
   spawn(body: Generator): Promise<unknown>;
 }
 
+/** A place whose calls have run off the chain, for `duration` ms in all. */
+export interface Suspect {
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  readonly kind: "unmarked" | "native" | "atomic";
+  /** Why it is atomic. */
+  readonly reason?: string;
+  readonly duration: number;
+}
+
 /** The values of `signal`. */
 export const RUNNING = 0;
 export const UNWINDING = 1;
@@ -52,6 +63,8 @@ export class Machine {
   value: unknown = undefined;
   /** Set once a marked generator exists. Gives the form of one that keeps the chain, or undefined for any other. */
   declare steer?: (generator: Generator) => Generator | undefined;
+  /** Set by code that is compiled for development. Gives the call that has held the thread longest since a time. */
+  declare suspect?: (since: number) => Suspect | undefined;
 
   /** Called when the budget is spent. Returns whether to suspend. */
   tick(): boolean {

@@ -1,3 +1,4 @@
+import { captureContext, rootContext, runInCopy } from "../core/context.ts";
 import { StrettoError } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { checkJobOptions, JOB_RULES, resolveJob } from "../core/job-options.ts";
@@ -7,8 +8,10 @@ import { createTurn } from "../core/turn.ts";
 import { callBack } from "./alarms.ts";
 import { createEngine } from "./engine.ts";
 import { ScheduledJob } from "./job.ts";
+import { createKeys, liveTurn } from "./keys.ts";
 import { createSection } from "./locks.ts";
 import { machine } from "./machine.ts";
+import { explain } from "./overrun.ts";
 import type { Alarm, Host, RunOptions, Scheduler, SchedulerOptions } from "./types.ts";
 
 type AnyFunction = (...args: never[]) => unknown;
@@ -42,7 +45,8 @@ function nativeHost(): Host {
 export function createScheduler(options: SchedulerOptions = {}): Scheduler {
   const aFunction = ofType("function");
   const aList: Rule = ["an array", Array.isArray];
-  const runRules = { ...JOB_RULES, budget: between(1, 2 ** 30) };
+  const aKey: Rule = ["a string, a number, a symbol or an object", (value) => value !== null && typeof value !== "boolean"];
+  const runRules = { ...JOB_RULES, budget: between(1, 2 ** 30), key: aKey };
   checkOptions(options, {
     policy: oneOf("edf", "fp", "fifo"),
     slice: between(0),
@@ -58,14 +62,13 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
   let closedError: StrettoError | undefined;
   let closed: Promise<void> | undefined;
 
-  const engine = createEngine(host, options, ({ label: name, compiled }, duration) => {
-    engine.ledger.totals.overruns++;
-    if (!scheduler.onOverrun) return;
-    const why = compiled
-      ? 'It calls code without "use preempt".'
-      : 'It was not compiled with "use preempt". Do that, or yield more.';
-    const message = `"${name}" held the thread for ${duration.toFixed(1)} ms. ${why}`;
-    callBack(host, scheduler.onOverrun, { name, duration, compiled, message });
+  const takeTurn = createKeys();
+  const engine = createEngine(host, options, {
+    isWatched: () => !!scheduler.onOverrun,
+    overran({ label, compiled }, slice) {
+      engine.ledger.totals.overruns++;
+      if (scheduler.onOverrun) callBack(host, scheduler.onOverrun, explain(label, compiled, slice));
+    },
   });
 
   function checkJob(fn: unknown, jobOptions: RunOptions | undefined): void {
@@ -88,24 +91,35 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
       const terms = resolveJob(jobOptions, parent, clock);
       const job = new ScheduledJob(engine, fn as AnyFunction, receiver, args as unknown[]);
       job.isHandler = isHandler;
+      // A handler belongs to no request of this thread.
+      job.context = isHandler ? runInCopy(rootContext, captureContext, undefined) : captureContext();
+      job.turn = liveTurn(engine.running?.job.turn);
       if (jobOptions?.budget) {
         job.points = Math.ceil(jobOptions.budget);
         job.fixedBudget = true;
       }
       engine.ledger.totals.pending++;
       if (terms) job.bind(terms, jobOptions?.signal ? undefined : parent);
-      if (!job.stopped) engine.enqueue(job.root);
+      if (jobOptions?.key !== undefined && !job.stopped) waitForKey(job, jobOptions.key);
+      else if (!job.stopped) engine.enqueue(job.root);
       return job.promise as Promise<never>;
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
+  function waitForKey(job: ScheduledJob, key: unknown): void {
+    engine.waiting.add(job);
+    job.hasKey = true;
+    job.turn = takeTurn(key, job.turn, () => engine.enqueue(job.root));
+  }
+
   function alarm(ms: number, periodic: boolean, callback: (plannedAt: number) => unknown): Alarm {
     check("ms", ms, between(periodic ? 0.01 : 0));
     check("The callback", callback, aFunction);
     if (closedError) throw closedError;
-    return engine.alarms.add(host.now() + ms, periodic ? ms : 0, callback);
+    const context = captureContext();
+    return engine.alarms.add(host.now() + ms, periodic ? ms : 0, (at) => runInCopy(context, callback, undefined, at));
   }
 
   const scheduler: Scheduler = {
@@ -137,7 +151,7 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
       });
       closedError = new StrettoError("CLOSED", "The scheduler was closed. Make a new one.");
       engine.alarms.clear();
-      const jobs = [engine.running, ...engine.ready].map((strand) => strand?.job);
+      const jobs = [engine.running, ...engine.ready.all()].map((strand) => strand?.job);
       for (const job of [...jobs, ...engine.waiting]) job?.cancel(closedError);
       if (engine.ledger.totals.pending === 0) engine.drained?.();
       return closed;

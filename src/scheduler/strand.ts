@@ -1,6 +1,6 @@
-import type { HeapItem } from "../core/heap.ts";
 import { type CoroutineJob, createCoroutine } from "./coroutine.ts";
 import { type Frame, isGenerator, type Mode, machine, RUNNING, recover } from "./machine.ts";
+import type { Queued } from "./ready-queue.ts";
 
 /** Suspending empties the native stack, so runaway recursion must meet a limit here. */
 const MAX_FRAMES = 100_000;
@@ -39,11 +39,13 @@ function start(job: StrandJob): unknown {
  * One line of execution in a job, and what the ready queue holds. A job starts with one, and each marked async
  * function goes on in one of its own after an `await`.
  */
-export class Strand<Job extends StrandJob | undefined = undefined> implements HeapItem {
+export class Strand<Job extends StrandJob | undefined = undefined> implements Queued {
   first = 0;
   second = 0;
   order = 0;
   index = -1;
+  previous: Queued | undefined = undefined;
+  next: Queued | undefined = undefined;
   declare readonly job: Job;
   /** The suspended calls, innermost last. Undefined until the job's function has been called and has suspended. */
   declare frames: Frame[] | undefined;

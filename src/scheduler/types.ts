@@ -11,14 +11,28 @@ export interface Host {
   timer(callback: () => void, ms: number): () => void;
 }
 
+/** What held the thread. */
+export interface Culprit {
+  /** The callee, as the source has it. For a job that is not compiled, the job's name. */
+  readonly name: string;
+  /** The file with the call. Known only of code that is compiled with `development`. */
+  readonly file?: string;
+  /** The call's line in it, from 1. */
+  readonly line?: number;
+  /** Code that lacks a mark, native code, marked code that must run atomically, or the garbage collector. */
+  readonly kind: "unmarked" | "native" | "atomic" | "gc";
+}
+
 /** A job that held the thread for over twice its slice, and over 2 ms past it. */
 export interface Overrun {
   /** The job's `name`, or its function's. */
   readonly name: string;
   /** How long it held the thread, in ms. */
   readonly duration: number;
-  /** Whether its function was compiled. If so, the time went to something that runs atomically. */
+  /** Whether its function was compiled. */
   readonly compiled: boolean;
+  /** What took the time, if there is evidence of that. */
+  readonly culprit?: Culprit;
   /** All this in words, with the fix. */
   readonly message: string;
 }
@@ -41,6 +55,8 @@ export interface SchedulerOptions {
 export interface RunOptions extends JobOptions {
   /** Fixes how many preemption points may pass between two looks at the clock. By default that tunes itself. */
   readonly budget?: number | undefined;
+  /** Jobs with one key run one at a time, in the order of their submission. Others may preempt them. It is not inherited. */
+  readonly key?: string | number | symbol | object | undefined;
 }
 
 /** What a job's promise gives: a generator's result, or else the function's. */
@@ -128,7 +144,7 @@ export interface Scheduler {
   every(ms: number, callback: (plannedAt: number) => unknown): Alarm;
   /** The scheduler's clock, in ms. */
   now(): number;
-  /** Runs `fn` with no other job in between, as `use` does for a resource with no ceiling. Sections may nest. */
+  /** Runs `fn` with no other job and no abort in between, as `use` does for a resource with no ceiling. Sections may nest. */
   critical<Result>(fn: () => Result): Result;
   /** Makes a resource. Its ceiling is the highest priority of any job that will use it. */
   resource(options: { readonly ceiling: number }): Resource;

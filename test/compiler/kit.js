@@ -12,7 +12,7 @@ export function compile(source, options) {
 /** How many functions of some compiled code have each shape. */
 export function shapesOf(code) {
   const count = (pattern) => code.match(pattern)?.length ?? 0;
-  return { direct: count(/\$save\(|\$rt\.saveWithArguments\(/g), generator: count(/\$rt\.(run|start)\(/g) };
+  return { direct: count(/\$save\(|\$rt\.saveList\(/g), generator: count(/\$rt\.(run|start)\(/g) };
 }
 
 /** Compiles a program and compares it with itself. Gives what `compare` does, and the count of each shape. */

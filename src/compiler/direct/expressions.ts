@@ -163,7 +163,10 @@ export class Expressions implements Sink {
     const node = unwrap(expression);
     if (node.type !== "Identifier") return isFunction(node) || /^(Literal|Super|PrivateIdentifier)$/.test(node.type);
     const binding = scopes.bindingOf(node);
-    return scopes.isConstant(binding) && (binding.kind === "function" || binding.scope.owner === this.#frame.unit);
+    if (!scopes.isConstant(binding)) return false;
+    // Reading a variable too early throws, which must not be put off.
+    const isReady = binding.readyAt <= node.start && !binding.scope.node.cases && binding.kind !== "other";
+    return binding.kind === "function" || (binding.scope.owner === this.#frame.unit && isReady);
   }
 
   #assignment({ left, operator, right }: Node): Code {

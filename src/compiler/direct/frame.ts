@@ -167,6 +167,6 @@ export class Frame {
     this.innerTries = outer;
     if (this.points === before) return body;
     outer.push(before, this.points);
-    return js`if (${this.isPast(before)}) ${runtime}.take(${inner.length > 0 ? [point, ...inner].join(", ") : ""}); ${body}`;
+    return js`if (${this.isPast(before)}) ${runtime}.take(${inner.length > 0 ? `${point}, [${inner.join(", ")}]` : ""}); ${body}`;
   }
 }

@@ -84,10 +84,12 @@ function printResumable(frame: Frame, body: Code, temporaries: string[], resumab
   const run = counts
     ? js`${frame.exit}: if (${start} || (${result} = ${resumed}) && (${list([js`${pattern} = ${result}`, ...numbers, ...(numbers.length > 0 ? [chain] : [])])})) `
     : js`${start} || (${list([js`${pattern} = ${resumed}`, ...numbers])}); ${frame.exit}: `;
-  const save = resumable.keepsArguments ? js`${names.runtime}.saveWithArguments` : names.save;
-  const args = [resumable.fn, resumable.receiver, ...(resumable.keepsArguments ? ["arguments"] : [])];
-  const values = saved.length > MAX_ARGUMENTS ? js`...[${list(saved)}]` : list(saved);
-  return js`var ${list(variables)}; ${run}{ ${body}return; } return ${at(fn.body.start)}${save}(${list(args)}, ${values});`;
+  const { keepsArguments, receiver } = resumable;
+  const save =
+    keepsArguments || saved.length > MAX_ARGUMENTS
+      ? js`${names.runtime}.saveList(${resumable.fn}, ${receiver}, ${keepsArguments ? "arguments" : "[]"}, [${list(saved)}])`
+      : js`${names.save}(${resumable.fn}, ${receiver}, ${list(saved)})`;
+  return js`var ${list(variables)}; ${run}{ ${body}return; } return ${at(fn.body.start)}${save};`;
 }
 
 /** Compiles a function that has no point: it only passes the chain on to its tail calls, if it has any. */

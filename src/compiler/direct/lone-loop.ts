@@ -33,6 +33,6 @@ export function compileLoop(context: Context, unit: Unit, statement: Node, suspe
   return [
     js`{ let ${list([`${point} = 0`, ...frame.variables.declarators()])}; ${hoisted.size > 0 ? `var ${[...hoisted].join(", ")}; ` : ""}`,
     js`${done}: for (;;) { ${list(numbers)}; ${frame.exit}: { ${body}break ${done}; } `,
-    js`${result} = ${suspend([point, ...frame.innerTries].join(", "))}; } }`,
+    js`${result} = ${suspend(frame.innerTries.length > 0 ? `${point}, [${frame.innerTries.join(", ")}]` : "")}; } }`,
   ];
 }

@@ -108,11 +108,11 @@ export class Loops {
     const { runtime, chain } = context.names;
     const iterable = expressions.hold(expressions.value(loop.right), true);
     const cursor = context.callees.isNewArray(loop.right) ? undefined : expressions.hold(cursorFor(context, iterable), true);
-    const iteration: Iteration = { list: iterable, cursor, index: this.#index() };
+    const iteration: Iteration = { list: iterable, cursor, index: this.#index(), step: frame.result };
     const round: Round = (end, point) => {
       const suspend = cursor ? js`if (${chain}.signal) ${frame.suspendAt(point)}` : "";
       frame.plain(js`if (${iterationStops(context, loop, iteration)}) { ${suspend}${end} } `);
-      this.#visit(loop, nextItem(context, iteration));
+      this.#visit(loop, nextItem(iteration));
     };
     if (!cursor) {
       this.#repeat(loop, round, []);

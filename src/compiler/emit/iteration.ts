@@ -8,6 +8,8 @@ export interface Iteration {
   readonly list: Code;
   readonly cursor: Code | undefined;
   readonly index: Code;
+  /** Holds what the cursor has given, until its value has been taken. */
+  readonly step: Code;
 }
 
 /** The code that gives a `for…of` its cursor. */
@@ -16,17 +18,17 @@ export function cursorFor({ names: { runtime } }: Context, list: Code): Code {
 }
 
 /** The test for whether a `for…of` must stop: because it is over, or, with the signal set, since its iterator has suspended. */
-export function iterationStops(context: Context, loop: Node, { list, cursor, index }: Iteration): Code {
-  const { runtime, chain, result } = context.names;
+export function iterationStops(context: Context, loop: Node, { list, cursor, index, step }: Iteration): Code {
+  const { runtime, chain } = context.names;
   const isOver = js`${index} >= ${list}.length`;
   if (!cursor) return isOver;
   // The engine builds a built-in iterator into the loop, if the loop itself calls it.
-  const step = js`${cursor}.builtIn ? ${cursor}.builtIn.next() : ${traced(context, loop.right, js`${cursor}.advance(${chain})`)}`;
-  return js`${cursor} ? (${result} = ${step}).done : ${isOver} && (${index} === ${list}.length || ${runtime}.recheck(${list}))`;
+  const advance = js`${cursor}.builtIn ? ${cursor}.builtIn.next() : ${traced(context, loop.right, js`${cursor}.advance(${chain})`)}`;
+  return js`${cursor} ? (${step} = ${advance}).done : ${isOver} && (${index} === ${list}.length || ${runtime}.recheck(${list}))`;
 }
 
-export function nextItem({ names }: Context, { list, cursor, index }: Iteration): Code {
-  return js`${cursor ? js`${cursor} ? ${names.result}.value : ` : ""}${list}[${index}++]`;
+export function nextItem({ list, cursor, index, step }: Iteration): Code {
+  return js`${cursor ? js`${cursor} ? ${step}.value : ` : ""}${list}[${index}++]`;
 }
 
 /** The code that starts a `catch` block, and gives its error. */

@@ -156,12 +156,12 @@ export class Yields {
   #forOf(loop: Node): Code {
     const context = this.#context;
     const { chain, runtime } = context.names;
-    const [iterable, cursor, index, error] = ["list", "cursor", "index", "error"].map((stem) => context.names.fresh(stem));
-    const iteration: Iteration = { list: iterable, cursor, index };
+    const [iterable, cursor, index, step, error] = ["list", "cursor", "index", "step", "error"].map((stem) => context.names.fresh(stem));
+    const iteration: Iteration = { list: iterable, cursor, index, step };
     const open = (code: Code): Code => js`${iterable} = ${code}, ${cursor} = ${cursorFor(context, iterable)}`;
-    const { start, labels, body } = this.#spellOut(loop, open, nextItem(context, iteration));
+    const { start, labels, body } = this.#spellOut(loop, open, nextItem(iteration));
     return [
-      js`{ let ${iterable}, ${cursor}, ${index} = 0; ${start}try { ${labels}for (;;) { `,
+      js`{ let ${iterable}, ${cursor}, ${step}, ${index} = 0; ${start}try { ${labels}for (;;) { `,
       js`if (${iterationStops(context, loop, iteration)}) { if (!${chain}.signal) break; ${this.suspend()}; continue; } ${body}} } `,
       js`catch (${error}) { ${this.#rejoin()}throw ${runtime}.abandon(${chain}, ${cursor}, ${error}); } `,
       js`finally { ${this.#rejoin()}${cursor}?.close(); } }`,

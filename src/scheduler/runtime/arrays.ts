@@ -68,7 +68,8 @@ export class ArrayPass extends CallbackLoop {
   declare readonly list: List;
   declare readonly typed: boolean;
   declare readonly callback: Callback;
-  declare readonly length: number;
+  /** The list's length when the method began. */
+  declare readonly end: number;
   declare receiver: unknown;
   /** How many places have been visited before the one at hand, and that one's item. */
   declare step: number;
@@ -89,7 +90,7 @@ export class ArrayPass extends CallbackLoop {
     this.list = list;
     this.typed = typed;
     this.callback = callback;
-    this.length = length;
+    this.end = length;
     this.receiver = this.item = this.result = this.siteLoop = undefined;
     this.step = this.count = 0;
     this.isPlain = true;
@@ -98,8 +99,10 @@ export class ArrayPass extends CallbackLoop {
   /** Runs the method. `rest` are its arguments after the callback. */
   start(rest: unknown[]): unknown {
     const { method, list, typed } = this;
-    if (method === "reduce" || method === "reduceRight") [this.result, this.count] = [rest[0], rest.length];
-    else this.receiver = rest[0];
+    if (method === "reduce" || method === "reduceRight") {
+      this.result = rest[0];
+      this.count = rest.length;
+    } else this.receiver = rest[0];
     if (method === "some" || method === "every") this.result = method === "every";
     else if (method === "findIndex" || method === "findLastIndex") this.result = -1;
     else if (method === "filter" && typed) this.result = [];
@@ -111,7 +114,7 @@ export class ArrayPass extends CallbackLoop {
 
   /** Runs a method that makes a list, given the input's `constructor`. */
   startWithClass(Given: unknown): unknown {
-    const length = this.method === "map" ? this.length : 0;
+    const length = this.method === "map" ? this.end : 0;
     const isArray = Given === Array && !this.typed;
     this.result = isArray ? new Array(length) : createLike(this.list, this.typed, Given, length);
     this.isPlain = isArray || this.typed;
@@ -122,26 +125,27 @@ export class ArrayPass extends CallbackLoop {
     if (this.#absorb(answer)) return this.result;
     this.step++;
     if (!this.siteLoop) return this.#run();
-    return this.siteLoop(machine, Array.prototype[this.method], this.list, this.callback, this.result, this.step, this.length);
+    return this.siteLoop(machine, Array.prototype[this.method], this.list, this.callback, this.result, this.step, this.end);
   }
 
   get #index(): number {
     const { method, step } = this;
     const backwards = method === "reduceRight" || method === "findLast" || method === "findLastIndex";
-    return backwards ? this.length - 1 - step : step;
+    return backwards ? this.end - 1 - step : step;
   }
 
   #run(): unknown {
-    const { chain, method, list, typed, callback, receiver, length } = this;
+    const { chain, method, list, typed, callback, receiver, end } = this;
     const reduces = method === "reduce" || method === "reduceRight";
     const visitsHoles = typed || method.startsWith("find");
-    for (; this.step < length; this.step++) {
+    for (; this.step < end; this.step++) {
       const index = this.#index;
       if (!visitsHoles && !(index in list)) continue;
       const item = list[index];
       this.item = item;
       if (reduces && this.count === 0) {
-        [this.result, this.count] = [item, 1];
+        this.result = item;
+        this.count = 1;
         continue;
       }
       chain.callee = callback;

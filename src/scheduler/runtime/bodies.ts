@@ -40,15 +40,15 @@ export class Body {
     const made = this.#made;
     this.#made = undefined;
     if (made) return made;
-    if (this.#isSuspended) deliver(mode, value);
-    const step = this.#isSuspended ? this.#generator.next() : this.#generator[mode](value);
-    return this.follow(step);
+    if (!this.#isSuspended) return this.follow(this.#generator[mode](value));
+    this.#isSuspended = false;
+    deliver(mode, value);
+    return this.follow(this.#generator.next());
   }
 
   /** Takes a step that the generator has made. It may have yielded only because an async callee wanted its own promise. */
   follow(first: Step): Step {
     let step = first;
-    this.#isSuspended = false;
     while (!step.done && machine.signal && !machine.unwinds(step.value)) {
       deliver("next", step.value);
       step = this.#generator.next();

@@ -60,17 +60,12 @@ export function resume(...innerTries: number[]): unknown[] | undefined {
   if (!SavedFrame.is(frame)) return undefined;
   const { variables } = frame;
   machine.callee = null;
-  variables[1] = take(variables[0] as number, ...innerTries);
+  variables[1] = take(variables[0] as number, innerTries);
   return variables;
 }
 
-/** Like `save`, for a function that reads its `arguments`. */
-export function saveWithArguments(
-  fn: Callback,
-  receiver: unknown,
-  args: ArrayLike<unknown>,
-  ...variables: unknown[]
-): unknown {
+/** Like `save`, for a function that reads its `arguments`, or has many variables. */
+export function saveList(fn: Callback, receiver: unknown, args: ArrayLike<unknown>, variables: unknown[]): unknown {
   const frame = new SavedFrame(fn, receiver, args, variables);
   // It may have left only because an async callee wanted to see its own promise.
   if (!machine.unwinds(variables[1])) return frame.resume("next", variables[1]);
@@ -80,7 +75,7 @@ export function saveWithArguments(
 
 /** Ends a function that is suspending. `variables` start with its point and the result of its last call. */
 export function save(fn: Callback, receiver: unknown, ...variables: unknown[]): unknown {
-  return saveWithArguments(fn, receiver, [], ...variables);
+  return saveList(fn, receiver, [], variables);
 }
 
 /** Names the callee of a `new`. It differs from a call's, since code of version 1 cannot be resumed as a constructor. */

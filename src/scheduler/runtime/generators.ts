@@ -87,7 +87,10 @@ class Pause implements Frame {
 
   resume(mode: Mode, value: unknown): unknown {
     if (this.isTakenOver) settle(mode, value);
-    else [this.ownerMode, this.input] = [mode, value];
+    else {
+      this.ownerMode = mode;
+      this.input = value;
+    }
     return drive(syncMethods.next, this.generator, this.input);
   }
 
@@ -133,7 +136,7 @@ export function* pause(result: unknown): Generator<unknown, Chain> {
       const mode = paused.ownerMode;
       paused.ownerMode = undefined;
       shared.driven = false;
-      if (mode === "throw") [stack.mode, stack.value] = [mode, paused.input];
+      if (mode === "throw") Object.assign(stack, { mode, value: paused.input });
       if (mode === "return") stack.doom();
       isAborted ||= mode === "return";
       if (!mode) paused.takeOver();

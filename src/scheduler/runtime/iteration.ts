@@ -174,13 +174,9 @@ export function iterateAsync(iterable: AsyncIterable<unknown> & Iterable<unknown
   const method = iterable[Symbol.asyncIterator];
   if (method !== undefined && method !== null) return new Cursor(open(iterable, method));
   const cursor = new Cursor(open(iterable, iterable[Symbol.iterator]));
-  const awaited = (step: () => unknown): Promise<IteratorResult<unknown>> => {
-    try {
-      const { done, value } = asResult(step()) as IteratorResult<unknown>;
-      return Promise.resolve(value).then((settled) => ({ done, value: settled }));
-    } catch (error) {
-      return Promise.reject(error);
-    }
+  const awaited = async (step: () => unknown): Promise<IteratorResult<unknown>> => {
+    const { done, value } = asResult(step()) as IteratorResult<unknown>;
+    return { done, value: await value };
   };
   return new Cursor({
     next: () => awaited(() => cursor.next()),

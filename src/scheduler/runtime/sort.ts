@@ -19,7 +19,7 @@ const MERGING = 3;
  */
 export class Sort extends CallbackLoop {
   declare readonly target: List;
-  declare readonly length: number;
+  declare readonly size: number;
   declare readonly compare: Callback;
   /** How many items there are, undefined ones included. Those and the holes go last, and are never compared. */
   declare present: number;
@@ -45,7 +45,7 @@ export class Sort extends CallbackLoop {
     const length = lengthOf(list);
     const values: unknown[] = [];
     this.target = inPlace ? list : new (intrinsicClass(list, typed))(length);
-    this.length = length;
+    this.size = length;
     this.compare = compare;
     this.present = 0;
     for (let i = 0; i < length; i++) {
@@ -74,16 +74,25 @@ export class Sort extends CallbackLoop {
     while (this.phase <= INSERTING && this.start < count) {
       const end = Math.min(this.start + SHORT, count);
       if (!this.#findRun(end) || !this.#insert(end)) return this.suspend(this.answer);
-      [this.phase, this.start, this.next] = [FINDING_RUN, end, end + 1];
+      this.phase = FINDING_RUN;
+      this.start = end;
+      this.next = end + 1;
     }
-    if (this.phase <= INSERTING && count > SHORT) [this.phase, this.start, this.spare] = [CHECKING_ORDER, 0, this.values.slice()];
+    if (this.phase <= INSERTING && count > SHORT) {
+      this.phase = CHECKING_ORDER;
+      this.start = 0;
+      this.spare = this.values.slice();
+    }
     for (; this.width < count; this.width *= 2) {
       for (; this.start < count; this.start += 2 * this.width) if (!this.#merge(count)) return this.suspend(this.answer);
-      [this.values, this.spare, this.start] = [this.spare, this.values, 0];
+      const merged = this.spare;
+      this.spare = this.values;
+      this.values = merged;
+      this.start = 0;
     }
-    const { target, values, present, length } = this;
+    const { target, values, present, size } = this;
     for (let i = 0; i < present; i++) target[i] = i < count ? values[i] : undefined;
-    for (let i = present; i < length; i++) delete target[i];
+    for (let i = present; i < size; i++) delete target[i];
     return target;
   }
 

@@ -71,9 +71,9 @@ export function settle(mode: Mode, value: unknown): unknown {
  * the function's `point`. So `innerTries` has a pair of points for each `try` further in: the one before it, and its
  * last. If `point` is in one of those, the error is left for that `try` to take.
  */
-export function take(point = 0, ...innerTries: number[]): unknown {
+export function take(point = 0, innerTries?: number[]): unknown {
   const { mode, value } = machine;
-  for (let i = 0; mode !== "next" && i < innerTries.length; i += 2) {
+  for (let i = 0; mode !== "next" && innerTries && i < innerTries.length; i += 2) {
     if (point > innerTries[i] && point <= innerTries[i + 1]) return undefined;
   }
   deliver("next", undefined);

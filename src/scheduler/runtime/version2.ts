@@ -18,7 +18,7 @@ import { entered, forward, swap } from "./natives.ts";
 import { caught, failed, invoke, off, take } from "./state.ts";
 
 function createRuntime(): object {
-  const { construct, constructed, derived, saveWithArguments } = frames;
+  const { construct, constructed, derived, saveList } = frames;
   const { own, key, lastKey, enroll, enrolledCallee, home, keepCallee, nameDefault, missing, parts, same } = identity;
   const { sort, forEach, map, filter, some, every, find, findIndex, reduce } = Array.prototype;
   // biome-ignore format: a line for each file
@@ -30,7 +30,7 @@ function createRuntime(): object {
     binder, swapBind,
     interrupts, spends,
     spread,
-    construct, constructed, derived, saveWithArguments,
+    construct, constructed, derived, saveList,
     delegate, leave, mark, pause, rejoin, swapResumer,
     own, key, lastKey, enroll, enrolledCallee, home, keepCallee, nameDefault, missing, parts, same,
     abandon, iterate, iterateAsync, keysOf, recheck, oneKey: Object.setPrototypeOf({ key: 0 }, null),

@@ -1,0 +1,37 @@
+import { FOR_SERVERS } from "../core/build.ts";
+import { builtin, isBun, isDeno } from "../core/platform.ts";
+
+/** A profiler that has run for longer than this many ms is started again, so that it tells of one slice alone. */
+const STALE = 0.5;
+
+/** Measures the garbage collector's pauses. */
+export interface Collector {
+  /** Called as a slice starts, with the time. */
+  watch(time: number): void;
+  /** How long the collector has held the thread since then, in ms. */
+  pauses(): number;
+}
+
+/** Undefined but in Node: nowhere else can a program tell. */
+export function createCollector(): Collector | undefined {
+  const Profiler = FOR_SERVERS && !isDeno && !isBun && builtin<typeof import("node:v8")>("v8")?.GCProfiler;
+  if (!FOR_SERVERS || !Profiler) return undefined;
+  const profiler = new Profiler();
+  let startedAt: number | undefined;
+  const pauses = (): number => {
+    const statistics = startedAt === undefined ? [] : profiler.stop().statistics;
+    startedAt = undefined;
+    return statistics.reduce((sum, { cost }) => sum + cost / 1000, 0);
+  };
+  return {
+    pauses,
+    watch(time) {
+      if (startedAt !== undefined && time - startedAt < STALE) return;
+      // A profiler keeps a record of every collection, so it must not run on.
+      if (startedAt === undefined) builtin<typeof import("node:timers")>("timers")?.setImmediate(pauses).unref();
+      else profiler.stop();
+      profiler.start();
+      startedAt = time;
+    },
+  };
+}
