@@ -41,7 +41,9 @@ run("The build", process.execPath, [compiler]);
 // The compiler never deletes the output of a source that is gone. The bundlers below look after their own folders.
 const hasSource = (path) => existsSync(join(root, rootDir, path.replace(/\.(js|d\.ts)$/, ".ts")));
 const isBundled = (path) =>
-  /^(lab\/assets\/|examples\/|browser\/|(common|(shared\/|scheduler\/)?index|scheduler\/(frames|compiled))\.js(\.map)?$)/.test(path);
+  /^(lab\/assets\/|examples\/|browser\/|(common|(shared\/|scheduler\/)?index|scheduler\/(frames|compiled))\.js(\.map)?$)/.test(
+    path,
+  );
 removeStale(join(root, outDir), (path) => isBundled(path) || hasSource(path));
 chmodSync(join(root, readJson("package.json").bin.stretto), 0o755);
 run("Bundling the runtime", process.execPath, ["scripts/bundle.js"]);

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { parseArgs } from "node:util";
 import { type TransformOptions, transform } from "../compiler/index.ts";
 
-const HELP = `Usage: stretto compile IN --out OUT [--all] [--format module|commonjs]
+const HELP = `Usage: stretto compile IN --out OUT [--all] [--development] [--format module|commonjs]
 
 Makes the marked functions of a file or a folder preemptible. A compiled file gets
 a source map beside it, and other files are copied. Types and JSX stay as written.
@@ -12,6 +12,7 @@ Folders named node_modules or .git inside IN are left out.
 
   -o, --out OUT  the file or folder to write; it may not be IN, or inside it
   --all          treat every function as marked
+  --development  name what blocks, and show suspended callers in stacks; slower
   --format NAME  import or require the runtime (default: as each file suggests)
   -h, --help     show this
 
@@ -21,7 +22,7 @@ Exit code: 0 if all was written; 1 if a file has an error, and then nothing is w
 const SCRIPT = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$/;
 const LEFT_OUT = ["node_modules", ".git"];
 
-type Settings = Pick<TransformOptions, "all" | "format">;
+type Settings = Pick<TransformOptions, "all" | "development" | "format">;
 
 /** A file to write: a copy of `from`, or `text`. */
 interface Output {
@@ -104,11 +105,12 @@ function compile(args: string[]): number {
     options: {
       out: { type: "string", short: "o" },
       all: { type: "boolean" },
+      development: { type: "boolean" },
       format: { type: "string" },
       help: { type: "boolean", short: "h" },
     },
   });
-  const { out, all, format, help } = values;
+  const { out, all, development, format, help } = values;
   if (help) {
     console.log(HELP);
     return 0;
@@ -124,7 +126,7 @@ function compile(args: string[]): number {
   let failed = 0;
   for (const copy of copies.filter(({ from }) => SCRIPT.test(from))) {
     try {
-      const made = compileFile(copy, { all, format });
+      const made = compileFile(copy, { all, development, format });
       for (const output of made) outputs.set(output.to, output);
       if (made.length > 0) compiled++;
     } catch (error) {

@@ -58,7 +58,8 @@ function compile(source: string, options: TransformOptions, positions: Positions
 
   for (const fn of [...candidates.keys()].filter((candidate) => points.isCompiled(candidate))) {
     const unit = scopes.functions.get(fn) as Unit;
-    if (parsed.isTypeScript && movesSuperCall(context, unit)) refuse(fn, "its super() would have to move into a generator");
+    if (parsed.isTypeScript && movesSuperCall(context, unit))
+      refuse(fn, "its super() would have to move into a generator");
     else if (identities.add(unit)) isChanged = true;
     else refuse(fn, "it has no way to refer to itself where it is defined");
   }
@@ -90,7 +91,13 @@ export function transform(source: string, options: TransformOptions): TransformR
   try {
     code = compile(source, options, positions, (offset, outcome, reason) => {
       const [line, column] = positions.locate(offset).map((n) => n + 1);
-      warnings.push({ filename, line, column, reason, message: `${filename}:${line}:${column}: ${outcome}: ${reason}.` });
+      warnings.push({
+        filename,
+        line,
+        column,
+        reason,
+        message: `${filename}:${line}:${column}: ${outcome}: ${reason}.`,
+      });
     });
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;

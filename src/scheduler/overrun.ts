@@ -17,7 +17,8 @@ export function explain(name: string, compiled: boolean, { start, duration, exce
   const place = suspect && suspect.duration >= excess / 2 ? suspect : undefined;
   const where = place && { file: place.file, line: place.line };
   let culprit: Culprit | undefined;
-  let why = "A long native call, unmarked code or garbage collection can do that. Compile with `development` to find out.";
+  let why =
+    "A long native call, unmarked code or garbage collection can do that. Compile with `development` to find out.";
   if (collecting >= excess / 2 && !(place && place.duration - collecting >= excess / 2)) {
     culprit = { name: "garbage collection", ...where, kind: "gc" };
     why = `Garbage collection took ${collecting.toFixed(1)} ms of that. Make fewer objects that live long.`;

@@ -16,6 +16,8 @@ import type { Alarm, Host, RunOptions, Scheduler, SchedulerOptions } from "./typ
 
 type AnyFunction = (...args: never[]) => unknown;
 
+const NO_ARGUMENTS: readonly never[] = [];
+
 function nativeHost(): Host {
   const clock = performance;
   let next: () => void;
@@ -45,7 +47,10 @@ function nativeHost(): Host {
 export function createScheduler(options: SchedulerOptions = {}): Scheduler {
   const aFunction = ofType("function");
   const aList: Rule = ["an array", Array.isArray];
-  const aKey: Rule = ["a string, a number, a symbol or an object", (value) => value !== null && typeof value !== "boolean"];
+  const aKey: Rule = [
+    "a string, a number, a symbol or an object",
+    (value) => value !== null && typeof value !== "boolean",
+  ];
   const runRules = { ...JOB_RULES, budget: between(1, 2 ** 30), key: aKey };
   checkOptions(options, {
     policy: oneOf("edf", "fp", "fifo"),
@@ -84,8 +89,8 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
     isHandler = false,
   ): Promise<never> {
     try {
-      checkJob(fn, jobOptions);
-      check("args", args, aList);
+      if (typeof fn !== "function" || jobOptions !== undefined) checkJob(fn, jobOptions);
+      if (args !== NO_ARGUMENTS) check("args", args, aList);
       if (closedError) throw closedError;
       const parent = runningJob();
       const terms = resolveJob(jobOptions, parent, clock);
@@ -123,7 +128,8 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
   }
 
   const scheduler: Scheduler = {
-    run: (fn: unknown, args: unknown = [], jobOptions?: RunOptions) => submit(fn, undefined, args, jobOptions),
+    run: (fn: unknown, args: unknown = NO_ARGUMENTS, jobOptions?: RunOptions) =>
+      submit(fn, undefined, args, jobOptions),
     wrap(fn, jobOptions) {
       checkJob(fn, jobOptions);
       return function (this: unknown, ...args) {

@@ -2,7 +2,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are sources
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { compile, createEagerScheduler, load } from "./kit.js";
+import { compile, createEagerScheduler, IN_A_GENERATOR, load } from "./kit.js";
 
 const PAUSE = compile(`exports.pause = function (x) {
   "use preempt";
@@ -13,12 +13,12 @@ const PAUSE = compile(`exports.pause = function (x) {
 };`).code;
 
 /** Runs a function body plain and under a job. Checks that the results agree, and gives what each `pause` noted. */
-async function pausesOf(body) {
+async function pausesOf(body, options) {
   const source = `"use preempt"; const { pause } = require("pause"); exports.main = function () { ${body} };`;
   const expected = await load(source, {}, { pause: { pause: (x) => x } }).main();
   const { scheduler, turns } = createEagerScheduler();
   const pauses = [];
-  const { main } = load(compile(source).code, {}, { pause: load(PAUSE, { turns, pauses }) });
+  const { main } = load(compile(source, options).code, {}, { pause: load(PAUSE, { turns, pauses }) });
   assert.deepEqual(await scheduler.run(main, [], { budget: 1 }), expected);
   return [...new Set(pauses)];
 }
@@ -98,6 +98,43 @@ const PREEMPTIBLE = {
     "class A { async m() { await 0; return pause(1); } } return (async () => 1 + (await new A().m()))()",
   "for await":
     "async function* g() { yield 1; } return (async () => { for await (const x of pause(g())) return pause(x); })()",
+  "a constructor": "class A { constructor(x) { this.a = pause(x); this.b = pause(2); } } return { ...new A(1) }",
+  "a constructor after fields that run code":
+    "let depth = 0; class A { inner = depth++ ? null : new A(1); constructor(x) { this.a = x ?? pause(2); } } return JSON.stringify(new A())",
+  "a derived constructor, after super()":
+    "class A { constructor(x) { this.a = x; } } class B extends A { c = this.a; constructor(x) { const y = x + 1; super(y); this.b = pause(y) + this.c; } } return { ...new B(1) }",
+  "a minified derived constructor":
+    "class B extends Object { constructor(x) { super(), (this.a = pause(x)), (this.b = pause(2)); } } return { ...new B(1) }",
+  "a derived constructor in a generator":
+    "class B extends Object { constructor() { super(); class C {} this.a = pause(new.target.name); } } return new B().a",
+  "a constructor that returns an object":
+    "class A { constructor() { pause(); return [1]; } } function B() { pause(); return [2]; } function C() { this.c = pause(3); return 4; } return [new A(), new B(), new C().c]",
+  "a function that reads new.target": "function A() { pause(); this.a = new.target === A; } return new A().a",
+  "a bound function":
+    "const o = { a: 1, m(x, y) { return pause(this.a + x + y); } }; return o.m.bind(o, 2).bind(null)(3)",
+  "a method that is bound in a constructor":
+    "class A { constructor() { this.m = this.m.bind(this); } m() { return pause(this instanceof A); } } const { m } = new A(); return [m(), ...[1].map(m)]",
+  "a function that is bound to a call's result": "return pause.bind(null, pause(1))()",
+  "a bound constructor": "function A(x) { this.a = pause(x); } return new (A.bind(null, 1))().a",
+  "replace and replaceAll":
+    "return ['abab'.replace(/(a)(?<n>b)/g, (...all) => pause(JSON.stringify(all))), 'aa'.replace('a', pause), 'aa'.replaceAll('a', (x, at) => pause(at))]",
+  "a generator, by for…of":
+    "function* g() { yield pause(1); pause(); } let n = 0; for (const x of g()) n += x; return n",
+  "a generator, by next, throw and return": `function* g() { try { try { pause(yield pause(1)); yield 2; } catch (e) { yield pause(e); } } finally { pause(); } }
+    const it = g(); return [it.next(), it.next(5), it.throw(3), it.return(4), it.next()]`,
+  "a generator, by a spread and Array.from":
+    "function* g() { yield pause(1); yield pause(2); } return [[...g()], Math.max(...g()), Array.from(g()), Array.from(g(), String)]",
+  "generators that delegate":
+    "function* a(n) { if (n) pause(yield* a(n - 1)); yield* [n]; return pause(n); } function* b() { yield pause(yield* a(2)); } return [...b()]",
+  "a generator that drives another":
+    "function* a() { yield pause(1); } function* b() { for (const x of a()) yield x + 1; } return [...b()]",
+  "generator methods":
+    "class A { *[Symbol.iterator]() { yield pause(1); yield* this.#m(); } *#m() { yield pause(2); } } return [...new A(), ...{ *m() { yield pause(3); } }.m()]",
+  "an iterator's next": "for (const x of { [Symbol.iterator]: () => ({ next: () => pause({ value: 1 }) }) }) return x",
+  "an async generator": `async function* g() { yield pause(1); await 0; yield pause(2); return pause(3); }
+    return (async () => { const all = []; for await (const x of g()) all.push(x); return [all, await g().next()]; })()`,
+  "async generators that delegate": `async function* a(n) { if (n) pause(yield* a(n - 1)); yield pause(n); return n; }
+    return (async () => { const all = []; for await (const x of a(2)) all.push(x); return all; })()`,
   "Array.from": "return Array.from({ length: 2 }, (_, i) => pause(i))",
   "forEach of a map and a set":
     "let n = 0; new Map([[1, 2]]).forEach((v) => { n += pause(v); }); new Set([3]).forEach((v) => { n += pause(v); }); return n",
@@ -112,19 +149,22 @@ for (const method of METHODS.split(" ")) {
 
 const ATOMIC = {
   "unmarked code": "return new Function('f', 'return f(1)')(pause)",
-  "a bound function": "return pause.bind(null)(1)",
-  "a native's callback": "return 'a'.replace(/a/, (x) => pause(x + x))",
   accessors: "const o = { get a() { return pause(1); }, set a(x) { pause(x); } }; return o.a++",
   "a proxy's traps":
     "return new Proxy(() => {}, { apply: () => pause(1) })() + new Proxy({}, { get: () => pause(2) }).a",
   "a conversion": "return 1 + { valueOf: () => pause(2) }",
-  constructors:
-    "class A { constructor() { this.a = pause(1); } } function B() { this.b = pause(2); } return new A().a + new B().b",
+  "a base class's constructor under super()":
+    "class A { constructor() { pause(1); } } class B extends A { constructor() { super(pause(2)); } } return new B().a",
+  "a generator that native code drives":
+    "function* g() { yield pause(1); } const [first] = g(); return [first, new Set(g()).size]",
+  "a generator under an unmarked one":
+    "function* g() { yield pause(1); } function* outer() { yield* new Function('g', 'return function* () { yield 0; yield* g(); }')(g)(); } return [...outer()]",
+  "a function that unmarked code has bound": "return new Function('f', 'return f.bind(null)')(pause)(1)",
+  "a replacement for a pattern of a subclass":
+    "return 'a'.replace(new (class extends RegExp {})('a'), (x) => pause(x + x))",
   "a class's initialisers":
     "class A extends pause(Object) { [pause('a')] = pause(1); static { pause(); } } return new A().a",
   "a parameter's initialiser": "return ((a = pause(1)) => a)()",
-  "a generator": "function* g() { yield pause(1); } return [...g(), g().next().value]",
-  "an iterator": "for (const x of { [Symbol.iterator]: () => ({ next: () => pause({ value: 1 }) }) }) return x",
   "a function with direct eval": "return (() => pause(eval('1')))()",
   "a function with with": "return (() => { with ({ a: 1 }) return pause(a); })()",
   "an arrow with super, made in a constructor":
@@ -135,7 +175,9 @@ describe("a job is suspended inside", () => {
   for (const [name, body] of Object.entries(PREEMPTIBLE)) {
     test(name, async () => {
       assert.deepEqual(await pausesOf(body), [true]);
-      assert.deepEqual(await pausesOf(`try { ${body} } finally { pause(); }`), [true], "in a generator");
+      assert.deepEqual(await pausesOf(`try { ${body} } finally { pause(); }`), [true], "before a finally");
+      assert.deepEqual(await pausesOf(`${IN_A_GENERATOR} ${body}`), [true], "in a generator");
+      assert.deepEqual(await pausesOf(body, { development: true }), [true], "in development");
     });
   }
 });
@@ -155,7 +197,7 @@ describe("a loop with no calls is suspended:", () => {
   ];
   for (const loop of [...loops.map((head) => `${head} n++;`), "do n++; while (n < 50);"]) {
     test(loop, async () => {
-      for (const body of [loop, `try { ${loop} } finally {}`]) {
+      for (const body of [loop, `try { ${loop} } finally {}`, `${IN_A_GENERATOR} ${loop}`]) {
         const { scheduler, turns } = createEagerScheduler();
         const { f } = load(compile(`exports.f = (keys) => { "use preempt"; let n = 0; ${body} return n; };`).code);
         assert.equal(await scheduler.run(f, [Array(50).fill()], { budget: 1 }), 50);

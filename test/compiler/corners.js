@@ -288,4 +288,33 @@ export const CORNERS = {
     "function f(a, a) { var b = slow(a); return () => b; } return f(1, 2)()",
   "an async generator":
     "async function* g() { yield slow(1); } return (async () => { for await (const x of g()) log(x); })()",
+  "a parameter named arguments":
+    "function a(arguments) { slow(); return arguments; } async function b(...arguments) { slow(await 0); return arguments; } keep(() => b(7, 8)); return a([7, 8])",
+  "arguments inside a function whose outer one has a variable by that name":
+    "return (function (arguments) { slow(); arguments = 2; return (function () { return slow(arguments[0]); })(1); })(3)",
+  "arguments across a suspension":
+    "function f(a) { slow(); return [arguments.length, arguments[1], log.apply(null, arguments)]; } function g(a) { slow(); a = 3; return arguments[0]; } return [f(1, 2), g(1)]",
+  "a spread before a call's result":
+    "return Math.max.call(null, ...[1].values(), 0, slow(2)) + log(...range(2), slow(3))",
+  "a read too early before a spread": "for (const x of [1]) log([late, ...range(1)]); let late = 1",
+  "a call in the target of a for…of": "for (box[slow(0)] of new Set([1, 2])) log(box[0])",
+  "a variable of a block that a closure changes":
+    "for (let i = 0; i < 2; i++) { let n = i, f; f = () => n++; keep(f); slow(f()); ({ n = 5 } = {}); log({ n }); log(f.name); }",
+  "a function that is called out of a shared variable":
+    "let f; const set = () => { f = function () { 'use strict'; return this; }; }; set(); slow(); return [f(), f``, f?.(), f.name]",
+  "a variable of a block that hides another":
+    "const a = 1; { const a = () => slow(2); log(a.name); { let a; log(a); slow(); } a(); } return a",
+  "a variable with no value, in a later round": "for (let i = 0; i < 2; i++) { let a; log(a); a = slow(i); }",
+  "jumps through finally blocks":
+    "a: for (let i = 0; i < 4; i++) try { try { if (i === 0) continue; if (i === 1) continue a; if (i === 2) return slow(i); break; } finally { log(slow(i)); if (i === 2) continue; } } finally { slow(); } return 9",
+  "a return that an inner finally cancels":
+    "try { a: try { return 1; } finally { break a; } slow(); } finally { slow(); } return 2",
+  "a for…in that deletes, inherits and is left":
+    "const o = { __proto__: { z: 1, 0: 1 }, b: 1, c: 2, d: 3 }; a: for (const k in o) { for (const j in o) { slow(log(k + j)); delete o.c; if (j === 'z') continue a; if (k === '0') break a; } }",
+  "a getter in the arguments that calls the callee":
+    "const o = { get a() { return f(1); }, f: (x) => slow(x) }; const { f } = o; return [o.f(o.a), (0, o.f)(o.a, 2)]",
+  "a missing method and a missing class are named":
+    "try { box.absent(1); } catch (e) { log(e.message); } try { new box.absent(); } catch (e) { log(e.message); }",
+  "a derived constructor that returns a number":
+    "class A extends Object { constructor() { super(); slow(); return 1; } } return new A()",
 };

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { CORNERS } from "./corners.js";
-import { differ } from "./kit.js";
+import { differ, IN_A_GENERATOR } from "./kit.js";
 
 const SLOW = "function slow(x) { for (let i = 0; i < 2; i++); return x; }";
 
 for (const [name, body] of Object.entries(CORNERS)) {
   test(name, async () => {
-    // A `finally` sends the function to the generator shape.
-    for (const ending of ["", "try { slow(); } finally {}"]) {
+    for (const ending of ["", `slow(); ${IN_A_GENERATOR}`]) {
       const source = `"use preempt"; ${SLOW} exports.entries = [function main() { ${body}\n;${ending} }];`;
       new Function(source);
       assert.equal((await differ({ source })).difference, undefined, ending && "in a generator");

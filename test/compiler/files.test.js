@@ -67,21 +67,58 @@ describe("marks", () => {
   }
 
   for (const [reason, member] of [
-    [/generator/, '*m() { "use preempt"; }'],
+    [/array pattern/, '*m() { "use preempt"; [a = yield] = b; }'],
+    [/yields in finally/, 'async *m() { "use preempt"; try {} finally { yield; } }'],
     [/accessor/, 'get m() { "use preempt"; }'],
     [/accessor/, 'set m(x) { "use preempt"; }'],
-    [/constructor/, 'constructor() { "use preempt"; }'],
+    [/may not call super/, 'constructor() { "use preempt"; if (a) super(); }'],
     [/eval/, 'm() { "use preempt"; eval("1"); }'],
     [/decorator/, '@bound m() { "use preempt"; }'],
   ]) {
     test(`a mark on ${member.split("{")[0]}gives a warning`, () => {
-      const source = `class A {\n  ${member}\n}`;
+      const source = `class A extends B {\n  ${member}\n}`;
       const { code, warnings } = compile(source);
       assert.equal(code, source);
       assert.equal(warnings.length, 1);
       assert.match(warnings[0].reason, reason);
       assert.match(warnings[0].message, /^case\.js:2:\d+: .*runs atomically/);
       assert.deepEqual(compile(source.replace('"use preempt";', ""), { all: true }).warnings, []);
+    });
+  }
+
+  for (const [name, source] of Object.entries({
+    "an overload": `/** @preempt */ export function f(n: number): 1; export function f(n?: 1): 1; export function f() ${LOOP}`,
+    "a later overload": `export function f(n: number): 1; /** @preempt */ export function f(n?: 1): 1; export function f() ${LOOP}`,
+    "a method's overload": `class A { /** @preempt */ static f(): 1; static f() ${LOOP} } export const { f } = A;`,
+    "an accessor field": `class A { /** @preempt */ static accessor f = () => ${LOOP} } export const { f } = A;`,
+  })) {
+    test(`a comment before ${name} marks the function`, async () => {
+      const { code, warnings } = transform(source, { filename: "a.ts" });
+      assert.deepEqual(warnings, []);
+      assert.equal(
+        await preempted(load(transformSync(code, { loader: "ts", format: "cjs", target: "es2022" }).code).f),
+        1,
+      );
+    });
+  }
+
+  for (const source of [
+    "\n/** @preempt */ const f = memo(() => 1);",
+    "\n/** @preempt */ const api = { f() {} };",
+    "\n/** @preempt */ declare function f(): void;",
+    "abstract class A {\n/** @preempt */ abstract f(): void; }",
+    "function f() {}\n// @preempt",
+    'import "a";\n"use preempt"; function f() {}',
+    'function f() { let a;\n"use preempt"; }',
+    'function f() { {\n"use preempt"; } }',
+    "function f() {\n`use preempt`; }",
+  ]) {
+    test(`a mark that marks nothing gives a warning: ${JSON.stringify(source)}`, () => {
+      const { warnings } = transform(source, { filename: "a.ts" });
+      assert.deepEqual(
+        warnings.map(({ message }) => message.slice(0, 34)),
+        ["a.ts:2:1: This mark has no effect:"],
+      );
     });
   }
 
@@ -158,6 +195,10 @@ test("TypeScript keeps its types and its meaning", async () => {
       scaled(by: number): number;
       scaled(this: Base<T>, by?: number): number { return this.area() * by!; }
     }
+    class Ruler extends Array<number> {
+      marks: number = 1;
+      constructor(private readonly step: number = 2) { super(); for (let i = 0; i < 3; i++) this.marks += spin(this.step); }
+    }
     class Square extends Base<string> { public override area(): number { return spin(this.side) ** 2; } }
     function pick<T,>({ a }: { a: T }, [b]: T[] = [a], ...rest: T[]): T[] { return spin([a, b, ...rest]); }
     const same = <T,>(x: T): T => spin(x), optional = (x?: number) => spin(x);
@@ -169,7 +210,7 @@ test("TypeScript keeps its types and its meaning", async () => {
       late = (<any>spin)("s") satisfies string;
       try { spin(null)!.a; } catch (error: unknown) { total!++; }
       const square: Square | undefined = new Square(n);
-      return [total, late, square?.scaled!(3), square!.scaled(1), (square as any).area(), Space.twice(Unit.One), pick({ a: 1 }), optional(), inner()];
+      return [total, late, square?.scaled!(3), square!.scaled(1), (square as any).area(), Space.twice(Unit.One), pick({ a: 1 }), optional(), inner(), new Ruler().marks];
       function inner(): number { enum E { A = 4 } return spin(E.A); }
     }`;
   const run = (code) => load(transformSync(code, { loader: "ts", format: "cjs" }).code).main;
@@ -226,8 +267,7 @@ test("stack traces name the user's lines, before and after a suspension", () => 
   const [plain, resumed] = execFileSync(process.execPath, ["--enable-source-maps", file], { encoding: "utf8" }).split(
     "\n",
   );
-  // A function in the generator shape shows twice: where it is, and where it starts.
-  assert.equal(plain, "5,10,7,14");
+  assert.equal(plain, "5,10,14,17");
   assert.match(resumed, /^5\b/);
 });
 
@@ -249,6 +289,9 @@ describe("output grows linearly with", () => {
     "nested try blocks": nest("try { f(x); } catch (e) {", "}"),
     "nested finally blocks": nest("try { f(x); } finally {", "}"),
     "nested switches": nest("switch (f(x)) { case 1: f(x); default:", "}"),
+    "nested for…in loops": nest("for (const k in x) { f(k);", "}"),
+    "nested callbacks": nest("x.map((x) => ", ")"),
+    "nested generators": nest("f(x); return function* (x) { for (const y of x) yield f(y);", "}"),
     "nested calls": nest("x.m(f(x), ", ")"),
     "nested conditions": nest("f(x) ? f(x) && x : ", ""),
     "nested assignments": nest("x[f(x)] ||= ", ""),

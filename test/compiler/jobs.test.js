@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { __runtime1, createScheduler } from "stretto/scheduler";
-import { compile, createEagerScheduler, load, shapesOf } from "./kit.js";
+import { __machine2, createScheduler } from "stretto/scheduler";
+import { compile, createEagerScheduler, IN_A_GENERATOR, load, shapesOf } from "./kit.js";
 
 const EVERY_POINT = { budget: 1 };
 
@@ -124,7 +124,36 @@ describe("an abort", () => {
     "in direct style, with a closure": [0, `function main() { let n = 0; ${loops("(() => spin(++n))();")} }`, CLOSED],
     "in a generator": [
       1,
+      `function main() { ${IN_A_GENERATOR} try { ${loops("spin();")} } finally { log.push(spin(9)); } }`,
+      [...CLOSED, 9],
+    ],
+    "before a finally": [
+      0,
       `function main() { try { ${loops("spin();")} } finally { log.push(spin(9)); } }`,
+      [...CLOSED, 9],
+    ],
+    "in a constructor": [
+      0,
+      `class A { constructor() { try { ${loops("spin();")} } finally { log.push(spin(9)); } } } function main() { new A(); log.push("after"); }`,
+      [...CLOSED, 9],
+    ],
+    "in marked generators": [
+      0,
+      `function leaf() { try { for (;;); } finally { log.push("leaf"); } }
+      function* inner() { try { leaf(); } catch { log.push("catch"); } finally { log.push(spin(8)); } }
+      function* outer() { try { ${loops("yield* inner();")} } finally { log.push(spin(9)); } }
+      function main() { for (const x of outer()) log.push("item"); log.push("after"); }`,
+      ["leaf", 8, ...CLOSED, 9],
+    ],
+    "in a marked generator that is the job": [
+      0,
+      `function* main() { try { ${loops("spin();")} } finally { log.push(spin(9)); } }`,
+      [...CLOSED, 9],
+    ],
+    "in an async generator": [
+      1,
+      `async function* items() { try { ${loops("spin();")} } finally { log.push(spin(9)); } }
+      async function main() { for await (const x of items()) log.push("item"); log.push("after"); }`,
       [...CLOSED, 9],
     ],
     "in an async function that waits": [
@@ -134,7 +163,7 @@ describe("an abort", () => {
     ],
     "through both shapes and an array method": [
       1,
-      `function leaf() { try { for (;;); } catch { log.push("catch"); } finally { log.push("leaf"); return 1; } }
+      `function leaf() { ${IN_A_GENERATOR} try { for (;;); } catch { log.push("catch"); } finally { log.push("leaf"); return 1; } }
       function main() { ${loops("{ [1, 2].map(leaf); log.push('after'); }")} }`,
       ["leaf", ...CLOSED],
     ],
@@ -177,6 +206,16 @@ describe("sections around compiled code", () => {
     assert.deepEqual(log, [2, 2, 2, 0, 0, 0, 1, 1, 1]);
   });
 
+  test("an abort waits for the end of the outermost one", async () => {
+    const controller = new AbortController();
+    const { main, scheduler, log } = setUp(
+      `${WORK} function main() { scheduler.critical(() => { scheduler.critical(() => { abort(); work(1); }); work(2); }); work(3); }`,
+      { abort: () => controller.abort("enough") },
+    );
+    await assert.rejects(scheduler.run(main, [], { signal: controller.signal }), (reason) => reason === "enough");
+    assert.deepEqual(log, [1, 1, 1, 2, 2, 2]);
+  });
+
   test("awaiting in one throws", async () => {
     const { main, scheduler } = setUp("const main = () => scheduler.critical(async () => spin(await 1))");
     await assert.rejects(scheduler.run(main, [], EVERY_POINT), { code: "UNSUPPORTED" });
@@ -186,7 +225,11 @@ describe("sections around compiled code", () => {
 describe("runaway recursion throws a RangeError", () => {
   const RUNAWAYS = {
     "in direct style": "function down(n) { return down(n + 1) + 1; }",
-    "in a generator": "function down(n) { try { return down(n + 1) + 1; } finally {} }",
+    "in a generator": `function down(n) { ${IN_A_GENERATOR} return down(n + 1) + 1; }`,
+    "before a finally": "function down(n) { try { return down(n + 1) + 1; } finally {} }",
+    "in tail calls": "function down(n) { return down(n + 1); }",
+    "in constructors": "function down(n) { this.inner = new down(n + 1); }",
+    "in marked generators": "function* g() { yield* g(); } function down() { return [...g()]; }",
     "through an array method": "function down(n) { return [n].map(down); }",
     "in a loop": "function down(n) { for (const x of [n]) { let y = x; down(y); } }",
   };
@@ -196,7 +239,7 @@ describe("runaway recursion throws a RangeError", () => {
     const overflow = () => {
       throw new RangeError("Maximum call stack size exceeded");
     };
-    t.mock.method(__runtime1, "save", overflow, { times: 1 });
+    t.mock.method(__machine2, "unwinds", overflow, { times: 1 });
     assert.deepEqual(await scheduler.run(main, [], { budget: 100 }), ["RangeError", 1, 2]);
   });
 

@@ -20,3 +20,6 @@ export async function differ(program) {
   const { code } = compile(program.source);
   return { ...shapesOf(code), ...(await compare(program, code)) };
 }
+
+/** A class declaration sends the function that it is in to the generator shape. */
+export const IN_A_GENERATOR = "class Forcing {}";

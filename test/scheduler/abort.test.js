@@ -296,3 +296,26 @@ for (const [where, arrange] of Object.entries(CLOSERS)) {
     assert.deepEqual([scheduler.stats().pending, scheduler.stats().completed, host.uncaught], [0, 0, []]);
   });
 }
+
+for (const [how, code] of [
+  ["signal", "ABORT"],
+  ["timeout", "TIMEOUT"],
+  ["close", "CLOSED"],
+]) {
+  test(`10,000 nested jobs end by a ${how}`, async () => {
+    const { host, scheduler } = setUp({ round: 1000 });
+    const controller = new AbortController();
+    let cleanedUp = 0;
+    function* nest(left) {
+      try {
+        yield left > 1 ? scheduler.run(nest, [left - 1]) : new Promise(() => {});
+      } finally {
+        cleanedUp++;
+      }
+    }
+    const outcome = watch(host, scheduler.run(nest, [10_000], { signal: controller.signal, timeout: 2 }));
+    if (how !== "timeout") host.timer(() => (how === "close" ? scheduler.close() : controller.abort({ code })), 1);
+    await host.run();
+    assert.deepEqual([outcome.error.code, cleanedUp, scheduler.stats().pending, host.uncaught], [code, 10_000, 0, []]);
+  });
+}

@@ -45,13 +45,13 @@ test("the chain holds through sections, and a waiting job gets in between two", 
   assert.deepEqual([log.join(""), await result], ["a!aaubbb", "ab"]);
 });
 
-test("an abort unwinds every frame, innermost first, and frees the resource", async () => {
+test("an abort waits for a section, then unwinds every frame, innermost first", async () => {
   const kit = setUp();
   const { host, scheduler, log } = kit;
   const { use } = scheduler.resource({ ceiling: 0 });
   const nest = compiled(function* (depth) {
     try {
-      yield* depth > 0 ? call(nest, depth - 1) : call(use, workOn(kit, "a", 99));
+      yield* depth > 0 ? call(nest, depth - 1) : call(use, workOn(kit, "a", 5));
     } catch {
       log.push("catch");
     } finally {
@@ -60,7 +60,7 @@ test("an abort unwinds every frame, innermost first, and frees the resource", as
   });
   const outcome = watch(host, scheduler.run(nest, [2], { timeout: 2 }));
   await host.run();
-  assert.deepEqual([log.join(""), outcome.error.code], ["aa012", "TIMEOUT"]);
+  assert.deepEqual([log.join(""), outcome.error.code], ["aaaaa012", "TIMEOUT"]);
 });
 
 test("an async function that a job starts outlives it, at its urgency, until close", async () => {

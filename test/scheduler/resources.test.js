@@ -119,12 +119,12 @@ for (const [how, [code, body]] of Object.entries(WAYS_OUT)) {
   });
 }
 
-test("an aborted holder keeps its resource through a finally that yields, and then stops", async () => {
+test("a time-out takes effect when the outermost section has ended", async () => {
   const { host, scheduler, log, start, work } = setUp();
   const { use } = scheduler.resource({ ceiling: 0 });
   function* inner() {
     try {
-      yield* work("h", 100);
+      yield* work("h", 4);
     } finally {
       yield* work("f", 3);
     }
@@ -133,8 +133,9 @@ test("an aborted holder keeps its resource through a finally that yields, and th
     try {
       yield* scheduler.critical(function* () {
         yield* use(inner);
-        log.push("after the inner section");
+        yield* work("i", 2);
       });
+      yield;
       log.push("after the outer section");
     } catch {
       log.push("catch");
@@ -146,7 +147,7 @@ test("an aborted holder keeps its resource through a finally that yields, and th
   const holder = watch(host, scheduler.run(body, [], { timeout: 2 }));
   scheduler.after(1, () => start("u", 1, { deadline: 1 }));
   await host.run();
-  assert.deepEqual([log.join(""), holder.error.code], ["hhfffugg.", "TIMEOUT"]);
+  assert.deepEqual([log.join(""), holder.error.code], ["hhhhfffiigg.u", "TIMEOUT"]);
 });
 
 const RESOURCES = 3;

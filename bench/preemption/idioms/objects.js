@@ -185,7 +185,12 @@ export function composedFunctions({ numbers }) {
 }
 
 export function immutableUpdates({ people }) {
-  const update = (state, { age, city }) => ({ ...state, count: state.count + 1, oldest: Math.max(state.oldest, age), city });
+  const update = (state, { age, city }) => ({
+    ...state,
+    count: state.count + 1,
+    oldest: Math.max(state.oldest, age),
+    city,
+  });
   let state = { count: 0, oldest: 0, city: "" };
   for (let round = 0; round < 10; round++) for (const person of people) state = update(state, person);
   return state;

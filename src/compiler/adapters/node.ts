@@ -27,7 +27,13 @@ function namedPackages(): string[] {
   return packages;
 }
 
-const select = createSelector({ packages: namedPackages() });
+function isDevelopment(): boolean {
+  const text = process.env.STRETTO_DEVELOPMENT ?? "";
+  if (!/^(1|true|0|false|)$/.test(text)) throw badOption(`STRETTO_DEVELOPMENT must be 1 or 0, not "${text}".`);
+  return text === "1" || text === "true";
+}
+
+const select = createSelector({ packages: namedPackages(), development: isDevelopment() });
 
 /** Where Node has not settled on a format, it takes a file for CommonJS unless that does not parse. */
 function transformAs(source: string, options: TransformOptions, format: Format | undefined): TransformResult {

@@ -1,4 +1,4 @@
-import { checkOptions, type Rule } from "../../core/options.ts";
+import { checkOptions, ofType, type Rule } from "../../core/options.ts";
 
 /** Globs, absolute or from the working directory, or expressions that are tested on the absolute path. */
 export type FilePattern = string | RegExp | ReadonlyArray<string | RegExp>;
@@ -11,6 +11,8 @@ export interface PluginOptions {
   readonly include?: FilePattern | undefined;
   /** Files that are never compiled, even in `packages`. */
   readonly exclude?: FilePattern | undefined;
+  /** Has overruns name their culprits, and stacks show suspended callers. It is slower. Vite's dev server turns it on. */
+  readonly development?: boolean | undefined;
 }
 
 const PACKAGE_NAME = /^(@[\w.~-]+\/)?[\w~-][\w.~-]*$/;
@@ -29,5 +31,11 @@ const PATTERN: Rule = [
 
 /** Throws `BAD_OPTION` for an option that is unknown or wrong. `more` has the rules of one plugin's own options. */
 export function checkPluginOptions(options: PluginOptions, more: Record<string, Rule> = {}): void {
-  checkOptions(options, { packages: PACKAGES, include: PATTERN, exclude: PATTERN, ...more });
+  checkOptions(options, {
+    packages: PACKAGES,
+    include: PATTERN,
+    exclude: PATTERN,
+    development: ofType("boolean"),
+    ...more,
+  });
 }

@@ -69,6 +69,8 @@ export function createSelector(options: PluginOptions): (filename: string) => Tr
     // An alias is known only by its folder, and a linked package only by its manifest.
     const all = packages.has(name) || packages.has(INSTALLED_NAME.exec(path)?.[1]);
     if (!all && !isIncluded(path)) return undefined;
-    return { filename, all, format: type === "module" && !/\.c[jt]s$/.test(path) ? "module" : undefined };
+    const format = type === "module" && !/\.c[jt]s$/.test(path) ? "module" : undefined;
+    // Read for each file, since Vite tells its plugin only later whether it is serving.
+    return { filename, all, format, development: options.development };
   };
 }

@@ -17,7 +17,7 @@ const ISOLATION_HEADERS = {
 /** The dev server bundles dependencies ahead, past ordinary plugins: with Rolldown, or before Vite 8 with esbuild. */
 function preBundling(options: PluginOptions, withRolldown: boolean): object {
   // Vite keeps these bundles for as long as the plugins' names stay the same.
-  const name = `stretto:${[options.packages, options.include, options.exclude].join(";")}`;
+  const name = `stretto:${[options.packages, options.include, options.exclude, options.development].join(";")}`;
   return withRolldown
     ? { rolldownOptions: { plugins: [{ ...rollupPlugin(options), name }] } }
     : { esbuildOptions: { plugins: [{ ...esbuildPlugin(options), name }] } };
@@ -32,7 +32,12 @@ export function stretto(options: ViteOptions = {}): { name: string } {
   const compiler = (): { name: string; enforce: string } => ({ ...rollupPlugin(common, isPreBundled), enforce: "pre" });
   const plugin = {
     ...compiler(),
-    config(this: { meta?: { rolldownVersion?: string } } | undefined): object {
+    config(
+      this: { meta?: { rolldownVersion?: string } } | undefined,
+      _config: object,
+      { command }: { command: string },
+    ): object {
+      common.development = options.development ?? command === "serve";
       return {
         optimizeDeps: preBundling(common, !!this?.meta?.rolldownVersion),
         worker: { plugins: () => [compiler()] },

@@ -19,8 +19,11 @@ function generatorReason({ node, lexical, scopes }: Unit): string | undefined {
   if (usesUsing(node)) return "it is a generator that uses using";
   if (yieldsIn(node, ({ type }) => type === "ArrayPattern")) return "it yields inside an array pattern";
   if (!node.async) return undefined;
-  if (yieldsIn(node, (outer) => outer.parent.finalizer === outer)) return "it is an async generator that yields in finally";
-  const rebinds = scopes[0].bindings.has("arguments") || lexical.arguments.some(({ parent }) => /Assign|Update|Pattern|Property/.test(parent.type));
+  if (yieldsIn(node, (outer) => outer.parent.finalizer === outer))
+    return "it is an async generator that yields in finally";
+  const rebinds =
+    scopes[0].bindings.has("arguments") ||
+    lexical.arguments.some(({ parent }) => /Assign|Update|Pattern|Property/.test(parent.type));
   if (rebinds) return "it uses arguments as a variable";
   const isShared = [...scopes[0].bindings.values()].some(
     ({ kind, writes, redeclared, references }) =>

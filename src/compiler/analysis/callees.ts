@@ -112,7 +112,8 @@ export class Callees {
     const global = this.#globalName(rootOf(callee)) ?? "";
     if (name === undefined) return callee.type === "Identifier" && NATIVE_GLOBALS.test(global);
     const object = unwrap(callee.object ?? callee);
-    if (name === "call" && methodName(object) && NATIVE_GLOBALS.test(global)) return !CALLS_BACK.test(methodName(object) ?? "");
+    if (name === "call" && methodName(object) && NATIVE_GLOBALS.test(global))
+      return !CALLS_BACK.test(methodName(object) ?? "");
     if (CALLS_BACK.test(name) && !(name.startsWith("replace") && isText(call.arguments?.[1]))) return false;
     if (BUILT_IN_ONLY.test(name) && !this.#methods.has(name)) return true;
     if (object.type === "Identifier" && NATIVE_GLOBALS.test(global)) return true;
@@ -138,13 +139,16 @@ export class Callees {
     const node = unwrap(expression);
     if (node.type !== "CallExpression") return node.type === "ArrayExpression";
     const callee = calleeOf(node);
-    return /^(keys|values|entries)$/.test(methodName(callee) ?? "") && this.#globalName(callee.object ?? callee) === "Object";
+    return (
+      /^(keys|values|entries)$/.test(methodName(callee) ?? "") && this.#globalName(callee.object ?? callee) === "Object"
+    );
   }
 
   /** Whether an expression gives no iterator of the program's own, as far as the source shows. */
   isBuiltInIterable(expression: Node): boolean {
     const node = unwrap(expression);
-    if (node.type === "CallExpression" && /^(map|filter|slice|split|concat)$/.test(methodName(calleeOf(node)) ?? "")) return true;
+    if (node.type === "CallExpression" && /^(map|filter|slice|split|concat)$/.test(methodName(calleeOf(node)) ?? ""))
+      return true;
     const isRest = this.#scopes.bindingOf(node)?.id.parent.type === "RestElement";
     return isRest || node.name === "arguments" || this.isNewArray(node) || this.#isBuiltInObject(node);
   }

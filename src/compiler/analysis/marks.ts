@@ -97,7 +97,10 @@ export function findMarks(source: string, parsed: Parsed, scopes: Scopes, all: b
     if (hasComment(node) || hasMarkedOverload || directivesOf(node.body).length > 0) functions.set(node, "own");
     else if (inherits) functions.set(node, "inherited");
   }
-  const idle: Marks["idle"] = [...unused].map((offset) => [offset, "@preempt must come right before a function or a class with methods"]);
+  const idle: Marks["idle"] = [...unused].map((offset) => [
+    offset,
+    "@preempt must come right before a function or a class with methods",
+  ]);
   for (const offset of source.includes(DIRECTIVE) ? strayDirectives(parsed.program) : []) {
     idle.push([offset, '"use preempt" must be a plain string at the very start of a function or a file']);
   }

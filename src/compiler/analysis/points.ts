@@ -113,7 +113,8 @@ export class Points {
    * argument, which is cheaper than telling the machine. The function must have no way to see it.
    */
   passTo(call: Node): Node | undefined {
-    const isPlain = call.type === "CallExpression" && !call.optional && call.arguments.every(({ type }) => type !== "SpreadElement");
+    const isPlain =
+      call.type === "CallExpression" && !call.optional && call.arguments.every(({ type }) => type !== "SpreadElement");
     const fn = isPlain ? this.#callees.known(call) : undefined;
     return fn && call.arguments.length <= parametersOf(fn).length && this.#canTakePass(fn) ? fn : undefined;
   }
@@ -127,7 +128,8 @@ export class Points {
 
   #canTakePass(fn: Node): boolean {
     const unit = this.#scopes.functions.get(fn);
-    if (this.#development || !unit || unit.lexical.arguments.length > 0 || fn.generator || !this.#canSuspend(fn)) return false;
+    if (this.#development || !unit || unit.lexical.arguments.length > 0 || fn.generator || !this.#canSuspend(fn))
+      return false;
     const isStrict =
       fn.body.type === "BlockStatement" && statementsOf(fn.body).some(({ directive }) => directive === "use strict");
     const hasRoom = fn.params.every((node) => node.type !== "RestElement" && !this.#scopes.bindingOf(node)?.redeclared);
@@ -153,7 +155,8 @@ export class Points {
     const hasTailCalls = !fn.async && !fn.generator && !isConstructor(fn) && !this.#development && !usesUsing(fn);
     const calls = this.#find(fn.body, from, hasTailCalls ? fn : undefined);
     this.#depth--;
-    const suspends = calls || this.has(fn.body) || (fn.async && !fn.generator && pauses(fn.body)) || this.#assumed.has(fn);
+    const suspends =
+      calls || this.has(fn.body) || (fn.async && !fn.generator && pauses(fn.body)) || this.#assumed.has(fn);
     this.#suspends.set(fn, suspends);
     return suspends;
   }
@@ -181,7 +184,8 @@ export class Points {
 
   #maySuspend(node: Node): boolean {
     const callees = this.#callees;
-    if (node.type === "SpreadElement") return node.parent.type !== "ObjectExpression" && !callees.isBuiltInIterable(node.argument);
+    if (node.type === "SpreadElement")
+      return node.parent.type !== "ObjectExpression" && !callees.isBuiltInIterable(node.argument);
     if (!isCall(node) || callees.isSpecial(node)) return false;
     const callee = calleeOf(node);
     // An ordinary call reads its callee before its arguments can suspend. That matters if it could change meanwhile.

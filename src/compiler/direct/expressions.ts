@@ -41,7 +41,8 @@ export class Expressions implements Sink {
         this.effect(node.argument);
         return ["true"];
       case "ConditionalExpression":
-        if (!points.has(node.consequent) && !points.has(node.alternate)) return this.#inOrder(node, [node.test as Node]);
+        if (!points.has(node.consequent) && !points.has(node.alternate))
+          return this.#inOrder(node, [node.test as Node]);
         return this.choose(
           this.value(node.test as Node),
           () => this.value(node.consequent),
@@ -51,7 +52,10 @@ export class Expressions implements Sink {
         if (!points.has(node.right)) return this.#inOrder(node, [node.left]);
         const { result } = this.#frame;
         const test = goesOn(node.operator, this.#inResult(this.value(node.left)), result);
-        this.#frame.branch(test, this.#giving(() => this.value(node.right)));
+        this.#frame.branch(
+          test,
+          this.#giving(() => this.value(node.right)),
+        );
         return result;
       }
       case "AssignmentExpression":

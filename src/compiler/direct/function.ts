@@ -42,7 +42,7 @@ function addBody(statements: Statements, fn: Node, split: number, isAfter: boole
   if (fn.body.type !== "BlockStatement") frame.plain(js`return (${expressions.value(fn.body)}); `);
   for (const statement of bodyOf(fn)) {
     const isSplit = statement.start < split && split < statement.end;
-    for (const part of isSplit ? statement.expression.expressions ?? [statement] : [statement]) {
+    for (const part of isSplit ? (statement.expression.expressions ?? [statement]) : [statement]) {
       if (isHoisted(part) || part.start >= split !== isAfter) continue;
       if (part === statement) statements.add(part);
       else expressions.effect(part);
@@ -79,7 +79,10 @@ function printResumable(frame: Frame, body: Code, temporaries: string[], resumab
 
   const saved = [point, result, ...slots.keys()];
   const pattern = js`{ ${list(saved.map((name, i) => `${i}: ${name}`))} }`;
-  const numbers = showNumbers(names, [...slots].map(([name, { numeric }]) => [name, numeric]));
+  const numbers = showNumbers(
+    names,
+    [...slots].map(([name, { numeric }]) => [name, numeric]),
+  );
   const resumed = js`${names.resume}(${frame.innerTries.join(", ")})`;
   const run = counts
     ? js`${frame.exit}: if (${start} || (${result} = ${resumed}) && (${list([js`${pattern} = ${result}`, ...numbers, ...(numbers.length > 0 ? [chain] : [])])})) `
@@ -110,7 +113,8 @@ export function compileDirect(context: Context, unit: Unit, { outside }: Plan, s
   const { node: fn, lexical, scopes } = unit;
   const parameters = parametersFor(context, fn);
   const takesPass = points.takesPass(fn);
-  for (const declaration of unit.varDeclarations) printer.replace(declaration, () => assignmentsOf(context, declaration));
+  for (const declaration of unit.varDeclarations)
+    printer.replace(declaration, () => assignmentsOf(context, declaration));
   const { temporaries } = lowerTailCalls(context, fn);
   const frame = new Frame(context, unit, fn.body);
   const statements = new Statements(frame);
@@ -148,7 +152,10 @@ export function compileDirect(context: Context, unit: Unit, { outside }: Plan, s
       keepsArguments: !isArrow(fn) && lexical.arguments.length > 0,
       parameters: passed,
     };
-    return withBody(context, fn, parameters, [printer.prologueOf(fn.body), printResumable(frame, body, temporaries, resumable)]);
+    return withBody(context, fn, parameters, [
+      printer.prologueOf(fn.body),
+      printResumable(frame, body, temporaries, resumable),
+    ]);
   }
 
   const inner = names.local("run");

@@ -28,7 +28,9 @@ export class Jumps {
     this.#context = context;
     walkOwn(root, (node) => {
       if (!/^(Return|Break|Continue)Statement$/.test(node.type)) return;
-      printer.replace(node, () => this.of(node, node.argument ? portable(node.argument, printer.print(node.argument)) : undefined));
+      printer.replace(node, () =>
+        this.of(node, node.argument ? portable(node.argument, printer.print(node.argument)) : undefined),
+      );
     });
   }
 

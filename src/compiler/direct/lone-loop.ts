@@ -27,7 +27,10 @@ export function compileLoop(context: Context, unit: Unit, statement: Node, suspe
   });
   const numbers = showNumbers(names, [
     ...[...frame.variables.slots].map(([name, { numeric }]): [string, Numeric] => [name, numeric]),
-    ...[...changed].map((binding): [string, Numeric] => [binding.name, numericOf(binding, points) === "no" ? "no" : "likely"]),
+    ...[...changed].map((binding): [string, Numeric] => [
+      binding.name,
+      numericOf(binding, points) === "no" ? "no" : "likely",
+    ]),
   ]);
   const done = names.fresh("done");
   return [

@@ -75,7 +75,10 @@ export class Loops {
     const { names, costs } = this.#context;
     const { runtime, chain } = names;
     // The engine must see that it is the very object that the body reads.
-    const object = (loop.right.type === "Identifier" ? expressions.keep(loop.right) ?? expressions.value(loop.right) : expressions.hold(expressions.value(loop.right), true));
+    const object =
+      loop.right.type === "Identifier"
+        ? (expressions.keep(loop.right) ?? expressions.value(loop.right))
+        : expressions.hold(expressions.value(loop.right), true);
     const rest = expressions.hold("null", true);
     const [isStopping, count, found] = [0, 0, 0].map(() => frame.variables.temporary(false));
     const [done, stop] = [names.fresh("done"), names.fresh("stop")];
@@ -107,7 +110,9 @@ export class Loops {
     const context = this.#context;
     const { runtime, chain } = context.names;
     const iterable = expressions.hold(expressions.value(loop.right), true);
-    const cursor = context.callees.isNewArray(loop.right) ? undefined : expressions.hold(cursorFor(context, iterable), true);
+    const cursor = context.callees.isNewArray(loop.right)
+      ? undefined
+      : expressions.hold(cursorFor(context, iterable), true);
     const iteration: Iteration = { list: iterable, cursor, index: this.#index(), step: frame.result };
     const round: Round = (end, point) => {
       const suspend = cursor ? js`if (${chain}.signal) ${frame.suspendAt(point)}` : "";
@@ -153,7 +158,9 @@ export class Loops {
     const frame = this.#frame;
     const { points } = this.#context;
     const watched: Round = (end, point) => frame.jumps.through(watch, () => round(end, point));
-    frame.compound(() => (points.hasLoop(loop.body) ? this.#outer(loop, watched, update) : this.#innermost(loop, watched, update)));
+    frame.compound(() =>
+      points.hasLoop(loop.body) ? this.#outer(loop, watched, update) : this.#innermost(loop, watched, update),
+    );
   }
 
   /** A loop with other loops inside it. */

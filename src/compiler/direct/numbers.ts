@@ -43,7 +43,8 @@ export function numericOf(binding: Binding, points: Points): Numeric {
   const { value, writes, kind } = binding;
   if (kind === "const" || isCaptured(binding) || value?.quasis || typeof value?.value === "string") return "no";
   if (!writes.some((write) => isArithmetic(write) && isInInnermostLoop(write, points))) return "no";
-  const isCounter = typeof value?.value === "number" && writes.every(({ parent }) => parent.type === "UpdateExpression");
+  const isCounter =
+    typeof value?.value === "number" && writes.every(({ parent }) => parent.type === "UpdateExpression");
   return isCounter && isSetFirst(binding) ? "sure" : "likely";
 }
 
@@ -51,6 +52,10 @@ export function numericOf(binding: Binding, points: Points): Numeric {
 export function showNumbers({ runtime }: Names, variables: Iterable<[name: string, Numeric]>): Code[] {
   return [...variables].flatMap(([name, numeric]) => {
     if (numeric === "no") return [];
-    return [numeric === "sure" ? js`${name} = +${name}` : js`${name} = typeof ${name} === "number" ? +${name} : ${runtime}.same(${name})`];
+    return [
+      numeric === "sure"
+        ? js`${name} = +${name}`
+        : js`${name} = typeof ${name} === "number" ? +${name} : ${runtime}.same(${name})`,
+    ];
   });
 }

@@ -98,7 +98,9 @@ function isUsedInOrder(binding: Binding, uses: Map<Node, number>): boolean {
     const closure = closureOf(reference, scope.owner);
     if (clause && !contains(clause, reference.node)) return false;
     if (closure?.type === "FunctionDeclaration") {
-      return (closure.parent.parent === scope.owner.node ? (uses.get(closure) ?? Infinity) : closure.parent.start) >= readyAt;
+      return (
+        (closure.parent.parent === scope.owner.node ? (uses.get(closure) ?? Infinity) : closure.parent.start) >= readyAt
+      );
     }
     return (!!closure && closure === binding.value) || (closure ?? reference.node).start >= readyAt;
   });
@@ -136,7 +138,8 @@ export function canTakeApart(context: Context, unit: Unit, root: Node, uses = fi
   walkOwn(root, (node) => {
     // A `catch` clause moves out of its `try`, points or none.
     const isMoved = points.has(node) || (node.type === "CatchClause" && points.has(node.parent));
-    if (isMoved) can &&= isSupported(node, points) && scopes.declaredBy(node).every((each) => canMove(each, context, uses));
+    if (isMoved)
+      can &&= isSupported(node, points) && scopes.declaredBy(node).every((each) => canMove(each, context, uses));
     return can && isMoved;
   });
   return can;
@@ -147,7 +150,8 @@ function onlyReads(use: Node): boolean {
   const { parent } = use;
   if (parent.object !== use) return parent.type === "SpreadElement" || parent.callee?.property?.name === "apply";
   const { left, callee, type, operator } = parent.parent;
-  const isTarget = /Pattern|Rest|Update|Property|^TS|^For(In|Of)/.test(type) || (type === "AssignmentExpression" && left === parent);
+  const isTarget =
+    /Pattern|Rest|Update|Property|^TS|^For(In|Of)/.test(type) || (type === "AssignmentExpression" && left === parent);
   return !isTarget && callee !== parent && operator !== "delete" && type !== "TaggedTemplateExpression";
 }
 
@@ -158,7 +162,9 @@ function canCallAgain(unit: Unit, own: Binding[], { scopes }: Context, uses: Map
   if (!isArrow(fn) && lexical.arguments.length > 0) {
     const ownUses = new Set<Node>();
     walkOwn(fn.body, (node) => ownUses.add(node));
-    const isShared = own.some((binding) => binding.kind === "param" && (isCaptured(binding) || binding.writes.length > 0));
+    const isShared = own.some(
+      (binding) => binding.kind === "param" && (isCaptured(binding) || binding.writes.length > 0),
+    );
     if (isShared || !lexical.arguments.every((use) => ownUses.has(use) && onlyReads(use))) return false;
   }
   return own.every((binding) => {
@@ -192,7 +198,8 @@ export function planDirect(context: Context, unit: Unit, isFleeting: boolean): P
 
   const prefixEnd = superStatementOf(fn)?.end ?? 0;
   const isInPrefix = ({ kind, id, references }: Binding): boolean =>
-    prefixEnd > 0 && (kind === "param" || [id, ...references.map(({ node }) => node)].some(({ start }) => start < prefixEnd));
+    prefixEnd > 0 &&
+    (kind === "param" || [id, ...references.map(({ node }) => node)].some(({ start }) => start < prefixEnd));
   // The inner function is an arrow, which cannot have two parameters of one name.
   const staysOutside = (binding: Binding): boolean =>
     binding.kind === "function" ||

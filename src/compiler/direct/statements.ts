@@ -48,7 +48,8 @@ export class Statements implements Adder {
     const { points, printer, scopes } = this.#context;
     for (const { id, init } of declarations) {
       // Without points it stays as written, where an anonymous function takes the variable's name.
-      const value = (node: Node): Code => (points.has(node) ? this.expressions.value(node) : js`(${printer.print(node)})`);
+      const value = (node: Node): Code =>
+        points.has(node) ? this.expressions.value(node) : js`(${printer.print(node)})`;
       if (init) this.frame.variables.reusing(() => this.assign(id, value(init)));
       // A block's variable may still have the value of the round before, or of another block's.
       else if (kind !== "var" && scopes.bindingOf(id)?.scope !== this.frame.unit.scopes[0]) this.assign(id, "void 0");

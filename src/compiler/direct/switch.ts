@@ -36,7 +36,10 @@ export function addSwitch(adder: Adder, node: Node): void {
     const body = frame.sequence(() => adder.addAll(clause));
     if (isEmpty(clause)) return isDirect ? labelOf(clause) : "";
     const fallsThrough = i < node.cases.length - 1 && !endsFlow(statementsOf(clause).at(-1));
-    return [isDirect ? labelOf(clause) : `case ${i}: `, fallsThrough ? js`if (${frame.isAtMost(frame.points)}) { ${body}} ` : body];
+    return [
+      isDirect ? labelOf(clause) : `case ${i}: `,
+      fallsThrough ? js`if (${frame.isAtMost(frame.points)}) { ${body}} ` : body,
+    ];
   };
   frame.scope(scopes.declaredBy(node), () => frame.compound(() => js`switch (${chosen}) { ${node.cases.map(print)}} `));
 }

@@ -43,15 +43,18 @@ function addFinally(adder: Adder, node: Node, guarded: () => void): void {
   const delay: Route = (jump, onward) => {
     if (!leaves(jump, node)) return onward();
     const { target, value } = jump;
-    const isSame = (other: Jump): boolean => other.target === target && other.node.type === jump.node.type && !other.value === !value;
+    const isSame = (other: Jump): boolean =>
+      other.target === target && other.node.type === jump.node.type && !other.value === !value;
     if (!delayed.some(isSame)) delayed.push({ ...jump, value: value && outcome });
     const number = BY_THROWING + 1 + delayed.findIndex(isSame);
     return js`{ ${value ? js`${outcome} = (${value}); ` : ""}${ending} = ${number}; break ${label}; }`;
   };
-  frame.compound((): Code => [
-    js`${label}: try { ${frame.jumps.through(delay, () => frame.attempt(guarded))}${ending} = ${NORMALLY}; } `,
-    js`catch (${error}) { ${outcome} = ${names.runtime}.failed(${names.chain}, ${error}); ${ending} = ${BY_THROWING}; } `,
-  ]);
+  frame.compound(
+    (): Code => [
+      js`${label}: try { ${frame.jumps.through(delay, () => frame.attempt(guarded))}${ending} = ${NORMALLY}; } `,
+      js`catch (${error}) { ${outcome} = ${names.runtime}.failed(${names.chain}, ${error}); ${ending} = ${BY_THROWING}; } `,
+    ],
+  );
   adder.add(node.finalizer);
   frame.plain([
     js`if (${ending} === ${BY_THROWING}) throw ${outcome}; `,

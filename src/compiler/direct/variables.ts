@@ -67,7 +67,8 @@ export class Variables {
       const original = this.temporary(true);
       this.#originals.set(binding, original);
       // The head of a `for` works on the original.
-      if (scope.node.type === "ForStatement") this.#rewrite(binding, original, (node) => !contains(scope.node.body, node));
+      if (scope.node.type === "ForStatement")
+        this.#rewrite(binding, original, (node) => !contains(scope.node.body, node));
       return needsBox(binding) ? js`${original} = ${this.box(binding)}; ` : undefined;
     }
     const slot = this.#slotFor(binding);
@@ -124,7 +125,8 @@ export class Variables {
       const isCalled = text.includes(".") && (parent.callee ?? parent.tag) === wrapped(node);
       printer.replace(node, () => [at(node.start), isCalled ? `(0, ${text})` : text]);
       const gives = /^(\|\||&&|\?\?)?=$/.test(parent.operator ?? "=") && parent.start === node.start;
-      const value = (parent.id ?? parent.left) === node && gives && !parent.body ? (parent.init ?? parent.right) : undefined;
+      const value =
+        (parent.id ?? parent.left) === node && gives && !parent.body ? (parent.init ?? parent.right) : undefined;
       if (value && isAnonymous(value)) printer.replace(value, (code) => js`(${named(quote(name), code())})`);
     }
   }

@@ -67,9 +67,10 @@ export class CallLowering {
 
   /** Gives what a spread is to spread, given its operand's value. */
   spread(node: Node, value: Code): Code {
-    const { names, points } = this.#context;
+    const { names, points, preamble, development } = this.#context;
     if (!points.isCall(node)) return value;
-    return this.#sink.call(traced(this.#context, node.argument, js`${names.runtime}.spread(${names.chain}, ${value})`));
+    if (!development) return this.#sink.call(js`${names.runtime}.spread(${names.chain}, ${value})`);
+    return this.#sink.call(js`${names.development}.spread(${names.chain}, ${preamble.site(node.argument)}, ${value})`);
   }
 
   #lower(node: Node, absent: Code, lastMember?: Chain["lastMember"]): Code {
@@ -148,7 +149,9 @@ export class CallLowering {
     if (known) {
       const target = this.#canNameTwice(callee, call) ? value : sink.hold(value, lasting);
       const given = sink.arguments(call.arguments);
-      return finish(js`${position}${target}(${list(parametersOf(known).map((_, i) => given[i] ?? "void 0"))}, ${chain})`);
+      return finish(
+        js`${position}${target}(${list(parametersOf(known).map((_, i) => given[i] ?? "void 0"))}, ${chain})`,
+      );
     }
 
     const isNamed = this.#canNameTwice(callee, call);
@@ -255,11 +258,15 @@ export class CallLowering {
     const { scopes } = this.#context;
     if (argument.type !== "SpreadElement") return isInert(argument, (name) => !!scopes.bindingOf(name));
     const binding = scopes.bindingOf(argument.argument);
-    return scopes.isConstant(binding) && binding.kind === "param" && binding.id.parent.parent.params?.at(-1)?.argument === binding.id;
+    return (
+      scopes.isConstant(binding) &&
+      binding.kind === "param" &&
+      binding.id.parent.parent.params?.at(-1)?.argument === binding.id
+    );
   }
 }
 
-/** In development, times some code that may call an iterator, as a call of `operand`. */
+/** In development, times a step of an iterator, as a call of `operand`. */
 export function traced({ development, names, preamble }: Context, operand: Node, code: Code): Code {
   if (!development) return code;
   const site = preamble.site(operand);

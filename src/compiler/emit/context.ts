@@ -46,7 +46,9 @@ export function mustSuspend({ chain }: Names, cost: number): Code {
 export function starts(names: Names, fn: Code, pass: string | undefined, counts: boolean): Code {
   const { chain, result, runtime } = names;
   const hasBudget = counts ? js` && (${chain}.budget -= ${COST.entry}) > 0` : "";
-  const isUsual = pass ? js`${pass} === ${chain}${hasBudget}` : js`${chain}.callee === ${fn}${hasBudget} && !(${chain}.callee = null)`;
+  const isUsual = pass
+    ? js`${pass} === ${chain}${hasBudget}`
+    : js`${chain}.callee === ${fn}${hasBudget} && !(${chain}.callee = null)`;
   const joined = counts ? js`${names.enter}(${fn}${pass ? `, ${pass}` : ""})` : js`${names.join}(${fn})`;
   return js`${isUsual} || (${result} = ${joined}) === ${chain} || ${result} && (${chain} = ${runtime}.off)`;
 }
@@ -56,6 +58,8 @@ export function joinChain({ names }: Context, self: Self, takesPass: boolean): C
   const { chain, machine, join } = names;
   if (self.chain) return js`var ${chain} = ${self.chain}; `;
   if (self.isFleeting) return js`var ${chain} = ${join}(${self.value}); `;
-  const test = takesPass ? js`${names.pass} === ${chain}` : js`${chain}.callee === ${self.value} && !(${chain}.callee = null)`;
+  const test = takesPass
+    ? js`${names.pass} === ${chain}`
+    : js`${chain}.callee === ${self.value} && !(${chain}.callee = null)`;
   return js`var ${chain} = ${machine}; ${test} || (${chain} = ${join}(${self.value})); `;
 }

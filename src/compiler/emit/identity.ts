@@ -69,7 +69,8 @@ export class Identities {
     if (!all.isConstant(binding) || binding.value !== node || node.generator || hasBlockFunction) return false;
     // A variable of a block or a loop may come to stand for the function of a later round.
     const isSetOnce = id === node.id || (binding.scope === binding.scope.owner.scopes[0] && !binding.repeats);
-    const isHidden = scopes[0].bindings.has(binding.name) || binding.name === "arguments" || (id !== node.id && !!node.id);
+    const isHidden =
+      scopes[0].bindings.has(binding.name) || binding.name === "arguments" || (id !== node.id && !!node.id);
     return isSetOnce && !isHidden;
   }
 
@@ -88,7 +89,10 @@ export class Identities {
       Object.assign(node, { start: keywords.end });
       this.#compileAs(unit, name);
       printer.replace(node.parent, () => js`export default ${keywords} ${name}${printer.print(node)}`);
-      printer.prepend(parsed.program, js`${names.runtime}.nameDefault(${node.generator ? js`${names.runtime}.mark(${name})` : name}); `);
+      printer.prepend(
+        parsed.program,
+        js`${names.runtime}.nameDefault(${node.generator ? js`${names.runtime}.mark(${name})` : name}); `,
+      );
     }
     return true;
   }
@@ -175,14 +179,25 @@ export class Identities {
     const members = statementsOf(method.parent);
     const mayBeReplaced = members
       .slice(members.indexOf(method) + 1)
-      .some((other) => other.kind && other.static === method.static && (method.computed || mayDefine(other, keyName(method.key))));
+      .some(
+        (other) =>
+          other.kind && other.static === method.static && (method.computed || mayDefine(other, keyName(method.key))),
+      );
     // What takes a generator's place would be taken for a marked one. Computed keys are all but sure to be symbols that differ.
-    const isRival = (other: Node): boolean => other !== method && !other.computed && !!other.value?.generator && mayDefine(other, keyName(method.key));
-    if (unit.node.generator && !method.computed && members.some((other) => other.static === method.static && isRival(other))) return false;
+    const isRival = (other: Node): boolean =>
+      other !== method && !other.computed && !!other.value?.generator && mayDefine(other, keyName(method.key));
+    if (
+      unit.node.generator &&
+      !method.computed &&
+      members.some((other) => other.static === method.static && isRival(other))
+    )
+      return false;
     if (!canEnclose(method.parent.parent)) {
       if (isPrivate || method.computed || unit.node.generator) return false;
       this.#compileEnrolled(unit);
-      this.#planFor(method.parent.parent).staticSetUp.push(js`${names.runtime}.enroll(${holder}, ${quote(keyName(method.key))})`);
+      this.#planFor(method.parent.parent).staticSetUp.push(
+        js`${names.runtime}.enroll(${holder}, ${quote(keyName(method.key))})`,
+      );
       return true;
     }
     const plan = this.#planFor(method.parent.parent);
@@ -245,7 +260,8 @@ export class Identities {
     const { names, printer } = this.#context;
     const key = node.id ? undefined : this.#inferredName(wrapped(node));
     const isComputed = key === names.local("key");
-    const isDeclared = isFunction(node) && !isComputed && !isFunction(node.parent) && this.#declareAround(node, variables);
+    const isDeclared =
+      isFunction(node) && !isComputed && !isFunction(node.parent) && this.#declareAround(node, variables);
     printer.replace(node, (inner) => {
       const code = assign(key ? named(key, inner()) : js`(0, ${inner()})`);
       if (isDeclared) return js`(${code})`;

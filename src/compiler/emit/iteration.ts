@@ -8,7 +8,7 @@ export interface Iteration {
   readonly list: Code;
   readonly cursor: Code | undefined;
   readonly index: Code;
-  /** Holds what the cursor has given, until its value has been taken. */
+  /** Holds what the cursor has given, until its value has been taken; or the list's length. */
   readonly step: Code;
 }
 
@@ -20,11 +20,11 @@ export function cursorFor({ names: { runtime } }: Context, list: Code): Code {
 /** The test for whether a `for…of` must stop: because it is over, or, with the signal set, since its iterator has suspended. */
 export function iterationStops(context: Context, loop: Node, { list, cursor, index, step }: Iteration): Code {
   const { runtime, chain } = context.names;
-  const isOver = js`${index} >= ${list}.length`;
-  if (!cursor) return isOver;
+  if (!cursor) return js`${index} >= ${list}.length`;
+  const isOver = js`${index} >= (${step} = ${list}.length) && (${index} === ${step} || ${runtime}.recheck(${list}))`;
   // The engine builds a built-in iterator into the loop, if the loop itself calls it.
   const advance = js`${cursor}.builtIn ? ${cursor}.builtIn.next() : ${traced(context, loop.right, js`${cursor}.advance(${chain})`)}`;
-  return js`${cursor} ? (${step} = ${advance}).done : ${isOver} && (${index} === ${list}.length || ${runtime}.recheck(${list}))`;
+  return js`${cursor} ? (${step} = ${advance}).done : ${isOver}`;
 }
 
 export function nextItem({ list, cursor, index, step }: Iteration): Code {

@@ -20,10 +20,15 @@ export function compileGenerator(context: Context, unit: Unit): Code {
   const fitsBlock = statementsOf(fn.body).every(
     ({ type, id }) => type !== "FunctionDeclaration" || !scopes[0].bindings.get(id.name)?.redeclared,
   );
-  return withBody(context, fn, [], [
-    js`var ${chain} = ${runtime}.rejoin(); ${yields.declarations()}`,
-    fitsBlock ? js`try { ${start}${body} } finally { ${runtime}.leave(${chain}); }` : [start, body],
-  ]);
+  return withBody(
+    context,
+    fn,
+    [],
+    [
+      js`var ${chain} = ${runtime}.rejoin(); ${yields.declarations()}`,
+      fitsBlock ? js`try { ${start}${body} } finally { ${runtime}.leave(${chain}); }` : [start, body],
+    ],
+  );
 }
 
 export function compileAsyncGenerator(context: Context, unit: Unit, self: Self): Code {
@@ -31,16 +36,23 @@ export function compileAsyncGenerator(context: Context, unit: Unit, self: Self):
   const { runtime } = names;
   const { node: fn } = unit;
   // The signature stays, since it runs when the generator is made. So the body takes the variables that it has set.
-  const variables = [...new Set(fn.params.flatMap(targetsOf).map(({ name }) => name))].filter((name) => name !== "this");
+  const variables = [...new Set(fn.params.flatMap(targetsOf).map(({ name }) => name))].filter(
+    (name) => name !== "this",
+  );
   const { captured, started } = moveBody(context, unit, self, () => variables, variables);
   const [steps, error] = [names.local("steps"), names.local("error")];
   const answer = (code: Code): Code => js`${steps}.next(${code} ${steps}.value)`;
   const rethrow = js`catch (${error}) { ${steps}.throw(${error}); }`;
-  return withBody(context, fn, [], [
-    captured,
-    js`for (var ${steps} = ${runtime}.steps(${started}); ${steps}.ask() < 3; ) `,
-    js`try { if (${steps}.kind === 0) ${answer("await")}; else if (${steps}.kind === 1) ${answer("yield")}; else ${answer("yield*")}; } ${rethrow} `,
-    js`finally { if (${steps}.closes()) { while (${steps}.kind === 0) try { ${answer("await")}; } ${rethrow} if (!${steps}.isClosed) continue; } } `,
-    js`if (${steps}.kind === 3) return ${steps}.value;`,
-  ]);
+  return withBody(
+    context,
+    fn,
+    [],
+    [
+      captured,
+      js`for (var ${steps} = ${runtime}.steps(${started}); ${steps}.ask() < 3; ) `,
+      js`try { if (${steps}.kind === 0) ${answer("await")}; else if (${steps}.kind === 1) ${answer("yield")}; else ${answer("yield*")}; } ${rethrow} `,
+      js`finally { if (${steps}.closes()) { while (${steps}.kind === 0) try { ${answer("await")}; } ${rethrow} if (!${steps}.isClosed) continue; } } `,
+      js`if (${steps}.kind === 3) return ${steps}.value;`,
+    ],
+  );
 }

@@ -1,4 +1,9 @@
-import { isDerivedConstructor, isInDerivedConstructor, returnsValue, superCalleesOf } from "../analysis/constructors.ts";
+import {
+  isDerivedConstructor,
+  isInDerivedConstructor,
+  returnsValue,
+  superCalleesOf,
+} from "../analysis/constructors.ts";
 import { COST } from "../analysis/costs.ts";
 import type { Unit } from "../analysis/scopes.ts";
 import { hasSimpleParameters, isArrow, type Node } from "../ast.ts";
@@ -36,7 +41,13 @@ export interface MovedBody {
 }
 
 /** Moves a function's body, whole, into a generator with these parameters. That is right for all of the language. */
-export function moveBody(context: Context, unit: Unit, self: Self, parameters: () => Code[], args: string[]): MovedBody {
+export function moveBody(
+  context: Context,
+  unit: Unit,
+  self: Self,
+  parameters: () => Code[],
+  args: string[],
+): MovedBody {
   const { names, costs } = context;
   const { runtime, chain, pass } = names;
   const { node: fn, lexical } = unit;
@@ -69,11 +80,16 @@ export function moveBody(context: Context, unit: Unit, self: Self, parameters: (
   const made = usesSuper ? js`({ __proto__: ${home}, *body${rest} }).body` : js`(function* ${rest})`;
   // It can serve every call, unless it reads something of this one.
   const isKept = !usesSuper && !self.isFleeting && captured.every((code) => code === "");
-  const generator = isKept ? js`(${runtime}.bodyOf(${self.value}) ?? ${runtime}.keepBody(${self.value}, ${made}))` : made;
+  const generator = isKept
+    ? js`(${runtime}.bodyOf(${self.value}) ?? ${runtime}.keepBody(${self.value}, ${made}))`
+    : made;
 
   const receiver = !lateThis && lexical.this.length + lexical.super.length > 0 ? "this" : "void 0";
-  const hasArguments = !seesOuterArguments && lexical.arguments.length > 0 && !args.some((name) => /^(\.\.\.)?arguments$/.test(name));
-  const started = hasArguments ? js`${generator}.apply(${receiver}, arguments)` : js`${generator}.call(${list([receiver, ...args])})`;
+  const hasArguments =
+    !seesOuterArguments && lexical.arguments.length > 0 && !args.some((name) => /^(\.\.\.)?arguments$/.test(name));
+  const started = hasArguments
+    ? js`${generator}.apply(${receiver}, arguments)`
+    : js`${generator}.call(${list([receiver, ...args])})`;
   return { captured, started };
 }
 
@@ -101,6 +117,8 @@ export function compileMoved(context: Context, unit: Unit, self: Self): Code {
   return withBody(context, fn, parameters, [
     joinChain(context, self, points.takesPass(fn)),
     captured,
-    fn.async ? awaiting : js`return ${isDerivedConstructor(fn) && returnsValue(fn) ? js`${runtime}.derived(${run})` : run};`,
+    fn.async
+      ? awaiting
+      : js`return ${isDerivedConstructor(fn) && returnsValue(fn) ? js`${runtime}.derived(${run})` : run};`,
   ]);
 }

@@ -45,7 +45,8 @@ export class Yields {
   /** The code that suspends, and gives the outcome of the call that was made last. `args` are for the runtime's `take`. */
   suspend(args: Code = ""): Code {
     const { chain, result, runtime } = this.#context.names;
-    if (this.#isPlainGenerator) return js`(${chain} = 0, ${chain} = yield* ${runtime}.pause(${result}), ${runtime}.take(${args}))`;
+    if (this.#isPlainGenerator)
+      return js`(${chain} = 0, ${chain} = yield* ${runtime}.pause(${result}), ${runtime}.take(${args}))`;
     return args ? js`(yield ${result}, ${runtime}.take(${args}))` : js`${runtime}.take(yield ${result})`;
   }
 
@@ -59,10 +60,13 @@ export class Yields {
       return false;
     }
     if (needsLowering(node, points)) sink.lower(node);
-    else if (points.isCall(node)) printer.replace(node, () => js`...${sink.calls.spread(node, sink.value(node.argument))}`);
-    else if (node.type === "AwaitExpression") printer.replace(node, () => js`${at(node.start)}${this.#await(node.argument)}`);
+    else if (points.isCall(node))
+      printer.replace(node, () => js`...${sink.calls.spread(node, sink.value(node.argument))}`);
+    else if (node.type === "AwaitExpression")
+      printer.replace(node, () => js`${at(node.start)}${this.#await(node.argument)}`);
     else if (node.type === "YieldExpression") printer.replace(node, () => js`${at(node.start)}${this.#yield(node)}`);
-    else if (node.type === "ReturnStatement" && node.argument && this.#unit.node.async && this.#unit.node.generator) this.#return(node);
+    else if (node.type === "ReturnStatement" && node.argument && this.#unit.node.async && this.#unit.node.generator)
+      this.#return(node);
     else if (isLoop(node) && points.has(node)) this.#loop(node);
     else if (node.type === "TryStatement" && (points.has(node) || pauses(node))) this.#try(node);
     return true;
@@ -70,7 +74,8 @@ export class Yields {
 
   #takesDirectStyle(node: Node): boolean {
     const { node: fn } = this.#unit;
-    if (!isLoop(unlabelled(node)) || node.parent.type === "LabeledStatement" || !this.#context.points.has(node)) return false;
+    if (!isLoop(unlabelled(node)) || node.parent.type === "LabeledStatement" || !this.#context.points.has(node))
+      return false;
     // Other code can close a generator where it has left such a loop, and would pass by the loop's `finally` blocks.
     if (pauses(node) || (fn.generator && has(node, fn.async ? "ReturnStatement" : "TryStatement"))) return false;
     if (!canTakeApart(this.#context, this.#unit, node)) return false;
@@ -90,9 +95,13 @@ export class Yields {
     const { chain, result, runtime } = this.#context.names;
     const value = argument ? this.#sink.value(argument) : "void 0";
     if (!this.#isPlainGenerator) {
-      return delegate ? js`(yield* ${runtime}.delegateAsync(() => ${chain}, ${value}))` : js`(yield ${runtime}.item(${value}))`;
+      return delegate
+        ? js`(yield* ${runtime}.delegateAsync(() => ${chain}, ${value}))`
+        : js`(yield ${runtime}.item(${value}))`;
     }
-    const operand = delegate ? js`${result} = ${value}, ${result} = ${runtime}.delegate(${chain}, ${result})` : js`${result} = ${value}`;
+    const operand = delegate
+      ? js`${result} = ${value}, ${result} = ${runtime}.delegate(${chain}, ${result})`
+      : js`${result} = ${value}`;
     return js`(${operand}, ${chain} = 0, ${result} = yield${delegate ? "*" : ""} ${result}, ${chain} = ${runtime}.rejoin(), ${result})`;
   }
 
@@ -100,8 +109,13 @@ export class Yields {
   #return(node: Node): void {
     const { names, printer } = this.#context;
     let isGuarded = false;
-    for (let outer = node; outer !== this.#unit.node; outer = outer.parent) isGuarded ||= /^(Try|ForOf)Statement$/.test(outer.type);
-    printer.replace(node, () => js`return ${names.runtime}.final(${isGuarded ? this.#await(node.argument) : this.#sink.value(node.argument)});`);
+    for (let outer = node; outer !== this.#unit.node; outer = outer.parent)
+      isGuarded ||= /^(Try|ForOf)Statement$/.test(outer.type);
+    printer.replace(
+      node,
+      () =>
+        js`return ${names.runtime}.final(${isGuarded ? this.#await(node.argument) : this.#sink.value(node.argument)});`,
+    );
   }
 
   /** The statement with which a `catch` or `finally` block starts, if someone else may have resumed the generator. */
@@ -114,12 +128,14 @@ export class Yields {
     const context = this.#context;
     const { names, printer } = context;
     const error = names.local("error");
-    if (finalizer) printer.replace(finalizer, (body) => js`{ ${this.#rejoin()}${names.runtime}.failed(${names.chain}); ${body()} }`);
+    if (finalizer)
+      printer.replace(finalizer, (body) => js`{ ${this.#rejoin()}${names.runtime}.failed(${names.chain}); ${body()} }`);
     if (!handler) return;
     const start = (name: Code): Code => js`${this.#rejoin()}${caught(context, name)}; `;
     printer.replace(handler, () => {
       const { param, body } = handler;
-      if (param?.type === "Identifier") return js`catch (${param}) { ${start(printer.bare(param))}${printer.print(body)} }`;
+      if (param?.type === "Identifier")
+        return js`catch (${param}) { ${start(printer.bare(param))}${printer.print(body)} }`;
       return js`catch (${error}) { ${start(error)}${param ? js`let ${printer.print(param)} = ${error}; ` : ""}${printer.print(body)} }`;
     });
   }
@@ -156,7 +172,9 @@ export class Yields {
   #forOf(loop: Node): Code {
     const context = this.#context;
     const { chain, runtime } = context.names;
-    const [iterable, cursor, index, step, error] = ["list", "cursor", "index", "step", "error"].map((stem) => context.names.fresh(stem));
+    const [iterable, cursor, index, step, error] = ["list", "cursor", "index", "step", "error"].map((stem) =>
+      context.names.fresh(stem),
+    );
     const iteration: Iteration = { list: iterable, cursor, index, step };
     const open = (code: Code): Code => js`${iterable} = ${code}, ${cursor} = ${cursorFor(context, iterable)}`;
     const { start, labels, body } = this.#spellOut(loop, open, nextItem(iteration));

@@ -125,7 +125,15 @@ export class ArrayPass extends CallbackLoop {
     if (this.#absorb(answer)) return this.result;
     this.step++;
     if (!this.siteLoop) return this.#run();
-    return this.siteLoop(machine, Array.prototype[this.method], this.list, this.callback, this.result, this.step, this.end);
+    return this.siteLoop(
+      machine,
+      Array.prototype[this.method],
+      this.list,
+      this.callback,
+      this.result,
+      this.step,
+      this.end,
+    );
   }
 
   get #index(): number {
@@ -175,7 +183,8 @@ export class ArrayPass extends CallbackLoop {
         return false;
       case "flatMap":
         if (!Array.isArray(answer)) this.#define(this.count++, answer);
-        else for (let i = 0, end = lengthOf(answer); i < end; i++) if (i in answer) this.#define(this.count++, answer[i]);
+        else
+          for (let i = 0, end = lengthOf(answer); i < end; i++) if (i in answer) this.#define(this.count++, answer[i]);
         return false;
       case "some":
       case "every":

@@ -6,6 +6,7 @@
 import { type Frame, type Mode, machine, type Suspect, UNWINDING } from "../machine.ts";
 import type { Strand } from "../strand.ts";
 import type { Host } from "../types.ts";
+import { Collecting, spread as spreadInProduction } from "./collections.ts";
 import { asyncMethods, resumedStacks, syncMethods } from "./generators.ts";
 import { standInFor } from "./natives.ts";
 import { type Callback, type Chain, caught as caughtInProduction, settle, shared } from "./state.ts";
@@ -46,16 +47,21 @@ const engine = (): { host: Host; running?: Strand } | undefined => machine.drive
 /** Why a function did not join the chain, by its text. */
 function causeOf(fn: unknown): Timed["cause"] {
   const text = Function.prototype.toString.call(fn);
-  if ([syncMethods, asyncMethods].some((methods) => fn === methods.next || fn === methods.throw)) return { kind: "unmarked" };
+  if ([syncMethods, asyncMethods].some((methods) => fn === methods.next || fn === methods.throw))
+    return { kind: "unmarked" };
   if (/\{\s*\[native code\]\s*\}$/.test(text)) {
     const isBound = String(Object.getOwnPropertyDescriptor(fn, "name")?.value).startsWith("bound ");
-    return isBound ? { kind: "atomic", reason: "it is bound, and not to a marked function in compiled code" } : { kind: "native" };
+    return isBound
+      ? { kind: "atomic", reason: "it is bound, and not to a marked function in compiled code" }
+      : { kind: "native" };
   }
   if (text.startsWith("class") && !/\bconstructor\s*\(/.test(text)) {
     return { kind: "atomic", reason: "field initialisers and inherited constructors do" };
   }
   // The compiler writes this into a marked function that it must leave as it is.
-  const reason = /^[^{]*\{\s*(?:["']use \w+["'];?\s*)*["']runs atomically: (.*?)["'];/.exec(text.replace(/^class[\s\S]*?\bconstructor\s*\(/, ""))?.[1];
+  const reason = /^[^{]*\{\s*(?:["']use \w+["'];?\s*)*["']runs atomically: (.*?)["'];/.exec(
+    text.replace(/^class[\s\S]*?\bconstructor\s*\(/, ""),
+  )?.[1];
   return reason ? { kind: "atomic", reason } : { kind: "unmarked" };
 }
 
@@ -148,12 +154,26 @@ function timedCallback(site: Site, callback: Callback): Callback {
   return Timing.prototype.callback;
 }
 
+/** Like the runtime's `spread`, but it runs an unmarked generator too, so that the time is seen. */
+function spread(chain: Chain, site: Site, source: Generator): unknown {
+  const isGenerator = chain === machine && Object.prototype.isPrototypeOf.call(syncMethods, source);
+  before(chain, site);
+  const list = source as never;
+  return after(
+    chain,
+    site,
+    isGenerator ? new Collecting(list, source[Symbol.iterator]).run() : spreadInProduction(chain, list),
+  );
+}
+
 function addLines(error: unknown, sites: Site[], prefix: string): void {
   try {
     const { stack } = error as Error;
     if (typeof stack !== "string") return;
     const lines = sites.map(({ caller, file, line, column }) =>
-      stack.includes("\n    at ") ? `\n    at ${prefix}${caller} (${file}:${line}:${column})` : `\n${caller}@${file}:${line}:${column}`,
+      stack.includes("\n    at ")
+        ? `\n    at ${prefix}${caller} (${file}:${line}:${column})`
+        : `\n${caller}@${file}:${line}:${column}`,
     );
     // One error may be awaited again and again.
     if (!prefix || !stack.includes(lines[0])) (error as Error).stack = stack.trimEnd() + lines.join("");
@@ -200,4 +220,4 @@ function sites(file: string, places: Array<[callee: string, caller: string, line
 }
 
 /** What code that is compiled for development calls besides. Not for use by hand. */
-export const __development2: object = { sites, before, after, swap, caught, awaiting };
+export const __development2: object = { sites, before, after, swap, spread, caught, awaiting };

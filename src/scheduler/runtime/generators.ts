@@ -6,6 +6,7 @@
 import { soon } from "../../core/platform.ts";
 import { type Frame, type Mode, machine, UNWINDING } from "../machine.ts";
 import { Strand } from "../strand.ts";
+import { atomically } from "./atomically.ts";
 import { type Callback, type Chain, deliver, invoke, off, settle, shared } from "./state.ts";
 
 /** The methods that resume generators, and async generators. */
@@ -106,15 +107,8 @@ class Pause implements Frame {
 
   /** Runs the callees to their end, for code that cannot be suspended. */
   takeOver(): void {
-    const { driver, budget } = machine;
     this.isTakenOver = true;
-    machine.driver = undefined;
-    try {
-      while (!this.advance());
-    } finally {
-      machine.driver = driver;
-      machine.budget = budget;
-    }
+    atomically(() => this.advance());
   }
 }
 

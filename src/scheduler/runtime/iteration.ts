@@ -35,7 +35,8 @@ export class Cursor implements Frame {
     const { next } = iterator;
     this.#iterator = iterator;
     this.#next = next;
-    this.builtIn = builtInNexts.includes(next) && !Object.hasOwn(iterator, "next") ? iterator : undefined;
+    this.builtIn =
+      builtInNexts.includes(next) && !Object.hasOwn(iterator, "next") && !("return" in iterator) ? iterator : undefined;
     this.#isMarkedGenerator = (next === syncMethods.next || next === asyncMethods.next) && isMarked(iterator);
   }
 

@@ -84,7 +84,8 @@ export class Sort extends CallbackLoop {
       this.spare = this.values.slice();
     }
     for (; this.width < count; this.width *= 2) {
-      for (; this.start < count; this.start += 2 * this.width) if (!this.#merge(count)) return this.suspend(this.answer);
+      for (; this.start < count; this.start += 2 * this.width)
+        if (!this.#merge(count)) return this.suspend(this.answer);
       const merged = this.spare;
       this.spare = this.values;
       this.values = merged;

@@ -9,7 +9,7 @@ export type Callback = (this: unknown, ...args: unknown[]) => unknown;
 export type Chain = Machine;
 
 /** A budget that is as good as endless, and still a small integer to every engine. */
-const UNLIMITED = 1e9;
+export const UNLIMITED = 1e9;
 
 function createOff(): Machine {
   const idle = new Machine();
