@@ -22,8 +22,8 @@ class Bound extends Given {
     return typeof fn === "function" && #target in fn ? fn.#target : undefined;
   }
 
-  /** Stands in for `Function.prototype.bind`. */
-  static standIn(this: Callback, ...args: unknown[]): unknown {
+  /** Stands in for `Function.prototype.bind`. It is a class's method to be strict in any bundle. */
+  standIn(this: Callback, ...args: unknown[]): unknown {
     return new Bound(Reflect.apply(nativeBind, this, args) as object, Bound.targetOf(this) ?? this);
   }
 }
@@ -37,7 +37,7 @@ export function targetOf(fn: unknown): unknown {
 
 /** Gives the stand-in for the built-in `bind`, and any other method as it is. */
 export function swapBind(method: unknown): unknown {
-  return method === nativeBind ? Bound.standIn : method;
+  return method === nativeBind ? Bound.prototype.standIn : method;
 }
 
 /** `binder(fn)(...args)` does what `fn.bind(...args)` does. */
