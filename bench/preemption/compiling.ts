@@ -1,11 +1,14 @@
 // How the compiler's time and output grow. For Node only, and so a bundle of its own.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { buildSync, transformSync } from "esbuild";
 import { transform } from "../../src/compiler/index.ts";
 import { measureBlocks, realClock } from "../../src/lab/measure/index.ts";
 import { wholeRuns } from "../../src/lab/suites/preemption/slowdown.ts";
 import type { Amount, Findings, Timing } from "../suite.ts";
 import { limitOf, timingOf } from "./figures.ts";
+
+const SIZED = "pako acorn aes-js diff fuse.js terser marked yaml highlight.js/lib/core immutable".split(" ");
 
 const GROWTH = 4;
 
@@ -42,6 +45,21 @@ async function growthOf(name: string, make: (scale: number) => string): Promise<
   return [timings, amounts];
 }
 
+/** How many times as long as its source the output may be, when both are minified. */
+const MAX_MINIFIED = 3.5;
+
+/** The minified size of each package's output, which is compiled whole, and of the idioms'. */
+function minifiedSizes(): Amount[] {
+  const minified = (code: string): number => transformSync(code, { minify: true, format: "esm" }).code.length;
+  return [...SIZED, "./bench/preemption/idioms/index.js"].map((name) => {
+    const stdin = { contents: `export * as all from "${name}";`, resolveDir: process.cwd() };
+    const [{ text }] = buildSync({ stdin, bundle: true, format: "esm", write: false }).outputFiles;
+    const [before, after] = [text, transform(text, { filename: "input.mjs", all: true }).code].map(minified);
+    const label = `${name.replace(/.*\/(idioms).*|\/lib.*/, "$1")}, minified, ${(after / before).toFixed(2)} times its source`;
+    return { name: label, value: after, unit: "bytes", limit: before * MAX_MINIFIED };
+  });
+}
+
 /** Compiles acorn with a cold compiler, then inputs that grow in length and in depth. */
 export async function measureCompiling(): Promise<Findings> {
   const acorn = readFileSync(createRequire(import.meta.url).resolve("acorn"), "utf8");
@@ -52,6 +70,6 @@ export async function measureCompiling(): Promise<Findings> {
   const deep = await growthOf("nesting", (scale) => nested(20 * scale).repeat(10));
   return {
     timings: [timingOf("acorn, first time", [cold]), limitOf("  the limit", 1000, cold), ...long[0], ...deep[0]],
-    amounts: [...long[1], ...deep[1]],
+    amounts: [...long[1], ...deep[1], ...minifiedSizes()],
   };
 }

@@ -1,12 +1,13 @@
 import { realClock } from "../../src/lab/measure/index.ts";
-import { percentiles, SAMPLES_NEEDED } from "../../src/lab/statistics/index.ts";
+import { SAMPLES_NEEDED } from "../../src/lab/statistics/index.ts";
 import type { Bundle, Work } from "../../src/lab/suites/preemption/slowdown.ts";
 import { createScheduler } from "../../src/scheduler/index.ts";
 import type { Timing } from "../suite.ts";
 import { limitOf, timingOf } from "./figures.ts";
 
-/** The scheduler's default, in ms. */
-const ROUND = 5;
+/** The longest that a hold may be, and how long a work runs before its holds count, in ms. */
+const LIMIT = 15;
+const WARM_UP = 2000;
 
 /** A shorter gap holds no round, and would thin out the tail. */
 const IDLE_GAP = 1;
@@ -25,24 +26,48 @@ function eachTurn(callback: () => boolean): Promise<void> {
   });
 }
 
-/** How long other tasks wait while a work runs again and again, from its first, cold run on. */
+/** The garbage collector's pauses so far, where the engine tells of them, which only Node does. */
+function watchCollector(): (() => Promise<PerformanceEntry[]>) | undefined {
+  if (!PerformanceObserver.supportedEntryTypes.includes("gc")) return undefined;
+  const pauses: PerformanceEntry[] = [];
+  const observer = new PerformanceObserver((list) => pauses.push(...list.getEntries()));
+  observer.observe({ entryTypes: ["gc"] });
+  return async () => {
+    // The entries come a turn or two late.
+    await realClock.sleep(10);
+    observer.disconnect();
+    return pauses;
+  };
+}
+
+/** How long other tasks wait while a work runs again and again. */
 export async function measureHolds(bundle: Bundle, { name, entry, args }: Work): Promise<Timing[]> {
   const scheduler = createScheduler();
-  const gaps: number[] = [];
+  for (const end = realClock.now() + WARM_UP; realClock.now() < end; ) await scheduler.run(bundle[entry], args);
+  const collected = watchCollector();
+  const holds: Array<[start: number, end: number]> = [];
   let running = true;
   let last = realClock.now();
   const watching = eachTurn(() => {
     const now = realClock.now();
-    if (now - last > IDLE_GAP) gaps.push(now - last);
+    if (now - last > IDLE_GAP) holds.push([last, now]);
     last = now;
     return running;
   });
   try {
-    while (gaps.length < SAMPLES_NEEDED.p99) await scheduler.run(bundle[entry], args);
+    while (holds.length < SAMPLES_NEEDED.p99) await scheduler.run(bundle[entry], args);
   } finally {
     running = false;
     await watching;
   }
-  const p99 = percentiles(gaps).p99 as number;
-  return [timingOf(`${name}, a hold`, gaps), limitOf(`  p99: ${(p99 / ROUND).toFixed(2)} rounds`, 2 * ROUND, p99)];
+  const lengths = holds.map(([start, end]) => end - start);
+  const pauses = await collected?.();
+  if (!pauses) return [timingOf(`${name}, a hold`, lengths)];
+  const paused = ([start, end]: number[]): number =>
+    pauses.reduce((sum, { startTime, duration }) => sum + (startTime >= start && startTime < end ? duration : 0), 0);
+  const longest = Math.max(...holds.map((hold, i) => lengths[i] - paused(hold)));
+  return [
+    timingOf(`${name}, a hold`, lengths),
+    limitOf(`  the longest, less collection: ${longest.toFixed(1)} ms`, LIMIT, longest),
+  ];
 }

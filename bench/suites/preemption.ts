@@ -1,6 +1,7 @@
-import { measureBlocks } from "../../src/lab/measure/index.ts";
+import { measureBlocks, realClock } from "../../src/lab/measure/index.ts";
 import { measureLevels } from "../../src/lab/suites/preemption/paper.ts";
 import {
+  type Bundle,
   GENERATORS,
   JOB,
   kernelWorks,
@@ -9,17 +10,19 @@ import {
   measureWays,
   ORDINARY,
   PLAIN,
+  timeRun,
   type Work,
   wholeRuns,
 } from "../../src/lab/suites/preemption/slowdown.ts";
 import { createScheduler, type Host } from "../../src/scheduler/index.ts";
 import { timingOf } from "../preemption/figures.ts";
 import { measureHolds } from "../preemption/holds.ts";
-import { packageWorks } from "../preemption/works.ts";
-import { budget, type Context, type Findings, type Suite } from "../suite.ts";
+import { idiomWorks, packageWorks } from "../preemption/works.ts";
+import { budget, type Context, type Findings, type Suite, type Timing } from "../suite.ts";
 import { toFindings } from "../timings.ts";
 
 const KERNELS = new URL("./kernels.mjs", import.meta.url);
+const IDIOMS = new URL("./idioms.mjs", import.meta.url);
 const PACKAGES = new URL("./packages.mjs", import.meta.url);
 const COMPILING = new URL("./compiling.mjs", import.meta.url);
 
@@ -50,7 +53,7 @@ async function slowdowns(
   // A package has hundreds of functions for the engine to optimise.
   const warmUp = bundle === PACKAGES && !context.quick ? 1000 : 200;
   const { measurement, blocks } = await measureWays(bundle, works, [PLAIN, ...ways], {
-    ...budget(context, 6000),
+    ...budget(context, 600 * Math.max(works.length, 10)),
     warmUp,
   });
   const timings = [...works.map(({ name }) => name), MEAN].flatMap((work) => {
@@ -63,6 +66,37 @@ async function slowdowns(
     ];
   });
   return { timings, resolution: measurement.resolution };
+}
+
+async function idioms(context: Context, limits: Limits): Promise<Findings> {
+  return slowdowns(context, IDIOMS, idiomWorks(context.seed, Object.keys(await import(IDIOMS.href))), [JOB], limits);
+}
+
+/** Each round loads both bundles anew, and runs each work once. A line is the geometric mean of a bundle's works. */
+async function firstRuns({ seed, quick }: Context): Promise<Findings> {
+  const scheduler = createScheduler();
+  const timings: Timing[] = [];
+  const suites = {
+    idioms: [IDIOMS, idiomWorks(seed, Object.keys(await import(IDIOMS.href)))],
+    packages: [PACKAGES, packageWorks(seed)],
+  } as const;
+  for (const [name, [url, works]] of Object.entries(suites)) {
+    const [asJob, plain]: number[][] = [[], []];
+    for (let round = 0; round < (quick ? 1 : 5); round++) {
+      const source: Bundle = await import(`${url.href}?first=${round}`);
+      const compiled = await loadCompiled(url, `first ${round}`);
+      [asJob[round], plain[round]] = [1, 1];
+      for (const { entry, args } of works) {
+        const start = realClock.now();
+        const expected = await source[entry](...args);
+        plain[round] *= (realClock.now() - start) ** (1 / works.length);
+        const time = await timeRun(() => scheduler.run(compiled[entry], args), expected);
+        asJob[round] *= time ** (1 / works.length);
+      }
+    }
+    timings.push(timingOf(name, asJob), timingOf(`  ${PLAIN}`, plain, asJob));
+  }
+  return { timings };
 }
 
 async function holds({ seed }: Context): Promise<Findings> {
@@ -119,6 +153,8 @@ export const preemption: Suite = {
       name: "kernels, called from ordinary code",
       run: (context) => slowdowns(context, KERNELS, kernelWorks(), [ORDINARY], { each: 1.3, mean: 1.3 }),
     },
+    { name: "idioms, as jobs", run: (context) => idioms(context, isV8(context) ? { each: 3, mean: 1.8 } : {}) },
+    { name: "idioms and packages, as jobs, the first time", run: firstRuns },
     {
       name: "packages, as jobs",
       run: (context) =>
@@ -128,7 +164,7 @@ export const preemption: Suite = {
       name: "packages, called from ordinary code",
       run: (context) => slowdowns(context, PACKAGES, packageWorks(context.seed), [ORDINARY], { each: 1.3, mean: 1.3 }),
     },
-    { name: "holds of the thread, in rounds of 5 ms", run: holds },
+    { name: "holds of the thread, once warm", run: holds },
     { name: "suspending and resuming", run: resuming },
     {
       name: "a round of the paper's counter loop",

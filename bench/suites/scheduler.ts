@@ -38,7 +38,7 @@ function checkQueued(count: number, queued: unknown): void {
 async function emptyJobs(context: Context): Promise<Findings> {
   const contenders = jobRunners().map(({ name, submit }) => ({ name, run: (count: number) => burst(submit, count) }));
   const workload = { next: () => BURST, check: checkQueued, operations: BURST };
-  const targets: Targets = { [REACT]: 1 / 2 };
+  const targets: Targets = { [REACT]: 0.8 };
   if (contenders.some(({ name }) => name === POST_TASK)) targets[POST_TASK] = 1;
   return toFindings(await measure(contenders, workload, budget(context, 2000)), targets);
 }

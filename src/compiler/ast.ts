@@ -209,6 +209,16 @@ export function jumpTarget(jump: Node): Node {
   }
 }
 
+/** Whether `root` is or holds a node of some type, in its own function. */
+export function holds(root: Node, type: string): boolean {
+  let found = false;
+  walkOwn(root, (node) => {
+    found ||= node.type === type;
+    return !found;
+  });
+  return found;
+}
+
 /** Whether a node awaits or yields, in its own function. */
 export function pauses(root: Node): boolean {
   let found = false;

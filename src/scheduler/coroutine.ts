@@ -50,7 +50,8 @@ export function createCoroutine(job: CoroutineJob, generator: Generator, handWri
       if (preemptible) machine.budget -= job.fixedBudget ? 1 : YIELD_COST;
       if (machine.signal || (preemptible && machine.budget <= 0 && machine.tick())) return machine.unwound.push(frame);
       if (preemptible) step = generator.next();
-      else if (engine.holds.at(-1)?.strand === engine.running) step = generator.throw(awaitWhileHolding());
+      else if (engine.running && engine.holds.at(-1)?.strand === engine.running)
+        step = generator.throw(awaitWhileHolding());
       else return job.pause(frame, step.value);
     }
     return end(true, step.value);

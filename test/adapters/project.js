@@ -116,3 +116,13 @@ export async function printed(cwd, args, env) {
   assert.equal(code, 0, stderr);
   return JSON.parse(stdout);
 }
+
+/** A program that prints, and leaves in `found`, whether an error's stack shows a caller that was suspended. */
+export const SUSPENDED = `"use preempt";
+  import { createScheduler } from "stretto/scheduler";
+  function inner() { for (let i = 0; i < 5; i++); throw new Error(); }
+  function outer() { return 1 + inner(); }
+  createScheduler({ slice: 0 }).run(outer, [], { budget: 1 }).catch(({ stack }) => {
+    globalThis.found = { shown: /at outer .*suspended.js:4:/.test(stack) };
+    console.log(globalThis.found.shown);
+  });`;

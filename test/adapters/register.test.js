@@ -39,3 +39,11 @@ test("warnings, code frames and mapped stack traces reach the user", async (t) =
   assert.match(await stderr("required.cjs"), project.MAPPED_STACK);
   assert.match(await stderr("main.js", { STRETTO_PACKAGES: "./lib" }), /STRETTO_PACKAGES must name packages/);
 });
+
+test("STRETTO_DEVELOPMENT has an error's stack show its suspended callers", async (t) => {
+  const app = createApp(t, { "suspended.js": project.SUSPENDED });
+  const callers = (env) => printed(app, [...REGISTER, "suspended.js"], env);
+  assert.deepEqual([await callers(), await callers({ STRETTO_DEVELOPMENT: "1" })], [false, true]);
+  const { stderr } = await node(app, [...REGISTER, "main.js"], { STRETTO_DEVELOPMENT: "maybe" });
+  assert.match(stderr, /STRETTO_DEVELOPMENT must be 1 or 0/);
+});

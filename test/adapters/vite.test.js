@@ -5,7 +5,7 @@ import stretto from "stretto/vite";
 import { build, createServer, preview } from "vite";
 import { findBrowser } from "../../dist/lab/launcher/index.js";
 import { skipWithout } from "../harness/browsers.js";
-import { createApp, EXPECTED, PACKAGES } from "./project.js";
+import { createApp, EXPECTED, PACKAGES, SUSPENDED } from "./project.js";
 
 const inChromium = { skip: skipWithout("chromium") };
 const LOOPBACK = { host: "127.0.0.1", port: 0 };
@@ -61,3 +61,17 @@ test("a build compiles the page and its worker, and the preview is isolated", in
   const found = await visit(await preview({ ...config(app, options), preview: LOOPBACK }));
   assert.deepEqual(found, { page: EXPECTED, worker: EXPECTED, isolated: true });
 });
+
+test(
+  "the dev server compiles for development, unless it is told not to, and a build does not",
+  inChromium,
+  async (t) => {
+    const app = createApp(t, {
+      "index.html": '<script type="module" src="./suspended.js"></script>',
+      "suspended.js": SUSPENDED,
+    });
+    assert.deepEqual([await inDev(app), await inDev(app, { development: false })], [{ shown: true }, { shown: false }]);
+    await build(config(app));
+    assert.deepEqual(await visit(await preview({ ...config(app), preview: LOOPBACK })), { shown: false });
+  },
+);

@@ -120,7 +120,7 @@ const PREEMPTIBLE = {
     "return ['abab'.replace(/(a)(?<n>b)/g, (...all) => pause(JSON.stringify(all))), 'aa'.replace('a', pause), 'aa'.replaceAll('a', (x, at) => pause(at))]",
   "a generator, by for…of":
     "function* g() { yield pause(1); pause(); } let n = 0; for (const x of g()) n += x; return n",
-  "a generator, by next, throw and return": `function* g() { try { try { pause(yield pause(1)); yield 2; } catch (e) { yield pause(e); } } finally { pause(); } }
+  "a generator, by next and throw": `function* g() { try { try { pause(yield pause(1)); yield 2; } catch (e) { yield pause(e); } } finally {} }
     const it = g(); return [it.next(), it.next(5), it.throw(3), it.return(4), it.next()]`,
   "a generator, by a spread and Array.from":
     "function* g() { yield pause(1); yield pause(2); } return [[...g()], Math.max(...g()), Array.from(g()), Array.from(g(), String)]",
@@ -133,6 +133,10 @@ const PREEMPTIBLE = {
   "an iterator's next": "for (const x of { [Symbol.iterator]: () => ({ next: () => pause({ value: 1 }) }) }) return x",
   "an async generator": `async function* g() { yield pause(1); await 0; yield pause(2); return pause(3); }
     return (async () => { const all = []; for await (const x of g()) all.push(x); return [all, await g().next()]; })()`,
+  "for await over a generator":
+    "function* g() { yield pause(1); yield pause(2); } return (async () => { const all = []; for await (const x of g()) all.push(x); return all; })()",
+  "a constructor in a generator, after a call that gives an object":
+    "class A { constructor() { class B {} this.a = pause({}); for (let i = 0; i < 9; i++); } } return new A() instanceof A",
   "async generators that delegate": `async function* a(n) { if (n) pause(yield* a(n - 1)); yield pause(n); return n; }
     return (async () => { const all = []; for await (const x of a(2)) all.push(x); return all; })()`,
   "Array.from": "return Array.from({ length: 2 }, (_, i) => pause(i))",
@@ -157,6 +161,8 @@ const ATOMIC = {
     "class A { constructor() { pause(1); } } class B extends A { constructor() { super(pause(2)); } } return new B().a",
   "a generator that native code drives":
     "function* g() { yield pause(1); } const [first] = g(); return [first, new Set(g()).size]",
+  "a generator's finally, as it is closed":
+    "function* h() { try { yield 1; } finally { pause(); } } function* g() { yield* h(); yield 2; } const it = g(); return [it.next(), it.return(5), it.next()]",
   "a generator under an unmarked one":
     "function* g() { yield pause(1); } function* outer() { yield* new Function('g', 'return function* () { yield 0; yield* g(); }')(g)(); } return [...outer()]",
   "a function that unmarked code has bound": "return new Function('f', 'return f.bind(null)')(pause)(1)",

@@ -317,4 +317,15 @@ export const CORNERS = {
     "try { box.absent(1); } catch (e) { log(e.message); } try { new box.absent(); } catch (e) { log(e.message); }",
   "a derived constructor that returns a number":
     "class A extends Object { constructor() { super(); slow(); return 1; } } return new A()",
+  "an async generator that returns before a finally that awaits":
+    "async function* g() { try { slow(); return 1; } finally { await 0; } } keep(() => g().next())",
+  "an async generator that is closed while it delegates": `async function* h(last) { try { slow(); yield 1; } finally { await 0; log("closed"); if (last) return last; } }
+    async function* g(last) { try { yield* h(last); log("after"); } finally { log("outer"); } }
+    for (const last of [0, 5]) keep(async () => { const it = g(last); return [await it.next(), await it.return(3), await it.next()]; })`,
+  "a yield inside a call, which unmarked code resumes":
+    "function* g() { slow(); yield [[...(yield)], (yield)(1), [2].map(yield)]; } const it = g(); it.next(); return [range(2), slow, slow].map((x) => atomically((y) => it.next(y), x))",
+  "a computed key that awaits, or is a renamed variable":
+    "const k = 1; for (let k of ['a']) { slow(); log(atomically(new (class { [k]() { return slow(2); } })().a)); } keep(async () => { class A { [await 'k']() { return slow(3); } } return [atomically(new A().k)]; })",
+  "a generator's function that one in a block replaces":
+    "function* g() { function f() { return 1; } { function f() { return 2; } } slow(); yield f(); } return [...g()]",
 };

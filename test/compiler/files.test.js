@@ -210,8 +210,8 @@ test("TypeScript keeps its types and its meaning", async () => {
       late = (<any>spin)("s") satisfies string;
       try { spin(null)!.a; } catch (error: unknown) { total!++; }
       const square: Square | undefined = new Square(n);
-      return [total, late, square?.scaled!(3), square!.scaled(1), (square as any).area(), Space.twice(Unit.One), pick({ a: 1 }), optional(), inner(), new Ruler().marks];
-      function inner(): number { enum E { A = 4 } return spin(E.A); }
+      return [total, late, square?.scaled!(3), square!.scaled(1), (square as any).area(), Space.twice(Unit.One), pick({ a: 1 }), optional(), inner(), new Ruler().marks, (undefined as any)?.f!.bind(1)];
+      function inner(): number { enum E { A = spin(4) } return spin(E.A); }
     }`;
   const run = (code) => load(transformSync(code, { loader: "ts", format: "cjs" }).code).main;
   const { code } = transform(source, { filename: "a.ts" });
@@ -269,6 +269,20 @@ test("stack traces name the user's lines, before and after a suspension", () => 
   );
   assert.equal(plain, "5,10,14,17");
   assert.match(resumed, /^5\b/);
+});
+
+test("what bundlers and TypeScript look for stays as it is written", () => {
+  const kept = [
+    'new Worker(new URL("./w.js", import.meta.url), { type: "module" })',
+    'context.audioWorklet.addModule(new URL("./p.js", import.meta.url))',
+    'new URL("./a.png", import.meta.url)',
+  ];
+  const source = `function f(context) { g(${kept}); } class A extends B { constructor(private a: 1) { super(() => g()); } }`;
+  for (const development of [false, true]) {
+    const { code } = transform(source, { filename: "a.ts", all: true, development });
+    for (const text of kept) assert(code.includes(text), text);
+    assert.match(code, /[{;]\s*super\(/);
+  }
 });
 
 test("a syntax error has a code frame", () => {

@@ -36,19 +36,57 @@ test("two jobs share its items", async () => {
   assert.deepEqual(inOrder(both.flat()), [0, 1, 2, 3, 4, 5, 6, 7]);
 });
 
-test("a step that is taken over may call async functions", async () => {
-  const { main, source } = load(
-    compile(`"use preempt";
-      async function later() { await 0; let n = 0; while (n < 50) n++; return n; }
-      function start() { for (let i = 0; i < 20; i++); return later(); }
-      function* g() { yield start(); }
-      exports.source = g(); exports.main = () => exports.source.next();`).code,
-  );
-  const { scheduler, turns } = createEagerScheduler();
-  const job = scheduler.run(main, [], { budget: 1 });
-  while (turns() < 8) await 0;
-  assert.deepEqual([await source.next().value, await job], [50, { value: undefined, done: true }]);
+test("a step that is taken over may be about to call an async function, or be in one", async () => {
+  const { code } = compile(`"use preempt";
+    async function later() { for (let i = 0; i < 10; i++); await 0; let n = 0; while (n < 50) n++; return n; }
+    function start() { for (let i = 0; i < 10; i++); return later(); }
+    function* g() { yield start(); }
+    exports.source = g(); exports.main = () => exports.source.next();`);
+  for (const turnCount of [6, 16]) {
+    const { main, source } = load(code);
+    const { scheduler, turns } = createEagerScheduler();
+    const job = scheduler.run(main, [], { budget: 1 });
+    while (turns() < turnCount) await 0;
+    assert.deepEqual([await source.next().value, await job], [50, { value: undefined, done: true }]);
+  }
 });
+
+const CONSUMERS = {
+  "for…of": "function main() { for (const x of plain()) spin(); }",
+  "a spread": "function main() { [...plain()]; }",
+  "the scheduler": "const main = plain;",
+  "for await": "async function main() { for await (const x of waiting()) spin(); }",
+  "for await, though it is not async": "async function main() { for await (const x of plain()) spin(); }",
+  "an async yield*":
+    "async function* outer() { yield* waiting(); } async function main() { for await (const x of outer()); }",
+};
+for (const [name, main] of Object.entries(CONSUMERS)) {
+  test(`an abort at any moment closes a generator that is driven by ${name}`, async () => {
+    const body =
+      '{ log.push("open"); try { for (let i = 0; i < 2; i++) yield spin(); } finally { log.push("close"); } }';
+    const { code } = compile(`"use preempt"; function spin() { for (let i = 0; i < 2; i++); }
+      function* plain() ${body} async function* waiting() ${body} ${main} exports.main = main;`);
+    let aborts = 0;
+    for (let wait = 0, isOver = false; !isOver; wait++) {
+      const log = [];
+      const controller = new AbortController();
+      const job = createEagerScheduler().scheduler.run(load(code, { log }).main, [], {
+        budget: 1,
+        signal: controller.signal,
+      });
+      for (let i = 0; i < wait; i++) await 0;
+      controller.abort();
+      isOver = await job.then(
+        () => true,
+        () => false,
+      );
+      await new Promise(setImmediate);
+      if (!isOver && log.length > 0) aborts++;
+      assert.match(log.join(), /^(open,close)?$/, `after ${wait} microtasks`);
+    }
+    assert(aborts > 5, `${aborts} aborts`);
+  });
+}
 
 test("return and throw close it, after the finally blocks of its callees", async () => {
   for (const close of [

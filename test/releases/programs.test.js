@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { createScheduler } from "stretto/scheduler";
 import { currentSnapshots } from "../../scripts/api.js";
+import { compile, createEagerScheduler, load as evaluate } from "../compiler/kit.js";
 import { pathIn, RELEASES, readText } from "./kit.js";
 
 /** Each line of a snapshot, after the lines that open the declarations around it. */
@@ -75,6 +76,31 @@ for (const release of RELEASES) {
         assert.deepEqual(await compiled[name](() => {}, N), expected.result, "outside any job");
       });
     }
+  }
+
+  for (const development of [false, true]) {
+    test(`code that ${release} compiled calls today's, and is called by it${development ? ", in development" : ""}`, async () => {
+      const kernels = await load(release, "compiled/kernels.js");
+      const { scheduler, turns } = createEagerScheduler();
+      const { code } = compile(
+        `"use preempt";
+        function* steps() { for (let i = 0; i < 20; i++) yield i; }
+        function inner() { const before = turns(); [...steps()]; pauses.push(turns() - before); }
+        exports.main = async (kernel) => { const result = await kernel(inner, 200, () => {}); inner(); return result; };`,
+        { development },
+      );
+      for (const name of ["loop", "arrayMethods", "iteration"]) {
+        const pauses = [];
+        const before = turns();
+        const result = await scheduler.run(evaluate(code, { turns, pauses }).main, [kernels[name]], { budget: 1 });
+        assert.deepEqual(
+          result,
+          kernels[name](() => {}, 200),
+        );
+        assert(pauses.length === 2 && pauses.every((count) => count >= 20), `today's code paused ${pauses} times`);
+        assert(turns() - before > pauses[0] + pauses[1] + 100, "the release's code was suspended too");
+      }
+    });
   }
 
   test(`an abort unwinds code that ${release} compiled, through finally and past catch`, async () => {

@@ -123,3 +123,10 @@ export function closuresInLoop({ pairs }) {
   }
   return total;
 }
+
+export async function awaitEachItem({ numbers }) {
+  const lookUp = async (x) => x & 7;
+  let sum = 0;
+  for (const x of numbers) sum += await lookUp(x);
+  return sum;
+}

@@ -31,6 +31,9 @@ const MOSTLY_BUILT_IN = oneOf(`
   toString fill subarray repeat reverse
 `);
 
+/** What bundlers look for around the URL of a script, to bundle that too. */
+const TAKES_ASSET = oneOf("Worker SharedWorker register addModule");
+
 export function isCall({ type }: Node): boolean {
   return type === "CallExpression" || type === "TaggedTemplateExpression" || type === "NewExpression";
 }
@@ -102,6 +105,8 @@ export class Callees {
   isSpecial(call: Node): boolean {
     const callee = calleeOf(call);
     const root = rootOf(callee);
+    if (namesAsset(call) || (namesAsset(call.arguments?.[0]) && TAKES_ASSET.test(methodName(callee) ?? callee.name)))
+      return true;
     return callee.type === "Super" || root.meta?.name === "import" || this.#globalName(root) === "require";
   }
 
@@ -147,8 +152,7 @@ export class Callees {
   /** Whether an expression gives no iterator of the program's own, as far as the source shows. */
   isBuiltInIterable(expression: Node): boolean {
     const node = unwrap(expression);
-    if (node.type === "CallExpression" && /^(map|filter|slice|split|concat)$/.test(methodName(calleeOf(node)) ?? ""))
-      return true;
+    if (node.type === "CallExpression" && methodName(calleeOf(node)) === "split") return true;
     const isRest = this.#scopes.bindingOf(node)?.id.parent.type === "RestElement";
     return isRest || node.name === "arguments" || this.isNewArray(node) || this.#isBuiltInObject(node);
   }
@@ -169,6 +173,13 @@ export class Callees {
   #globalName(node: Node): string | undefined {
     return node.type === "Identifier" && !this.#scopes.bindingOf(node) ? node.name : undefined;
   }
+}
+
+/** Whether a node is `new URL(…, import.meta.url)`, in which bundlers find a file. */
+function namesAsset(node: Node | undefined): boolean {
+  return (
+    node?.type === "NewExpression" && node.callee.name === "URL" && node.arguments[1]?.object?.meta?.name === "import"
+  );
 }
 
 /** The `a` of `a.b.c`. */

@@ -163,8 +163,8 @@ export class Points {
 
   /** Notes the points at and after the offset `from`. Returns whether there are any calls on the chain. */
   #find(node: Node, from: number, tailOf: Node | undefined): boolean {
-    // A class's heritage and keys are its initialisers.
-    if (isFunction(node) || isClass(node) || node.end <= from) return false;
+    // A class's heritage and keys are its initialisers, and an enum is one.
+    if (isFunction(node) || isClass(node) || node.type === "TSEnumDeclaration" || node.end <= from) return false;
     let calls = false;
     for (const child of childrenOf(node)) {
       if (this.#find(child, from, tailOf)) calls = true;

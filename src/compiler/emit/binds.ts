@@ -1,12 +1,14 @@
 import { calleeOf, methodName } from "../analysis/callees.ts";
 import type { Mark } from "../analysis/marks.ts";
-import { isFunction, type Node, walk } from "../ast.ts";
+import { isFunction, type Node, unwrap, walk } from "../ast.ts";
 import { js } from "./code.ts";
 import type { Context } from "./context.ts";
 
 /** Whether a `?.` before a member could skip it. */
 function isOptional(node: Node): boolean {
-  return !!node.optional || (/^(Member|Call)Expression$/.test(node.type) && isOptional(node.object ?? node.callee));
+  return (
+    !!node.optional || (/^(Member|Call)Expression$/.test(node.type) && isOptional(unwrap(node.object ?? node.callee)))
+  );
 }
 
 /**

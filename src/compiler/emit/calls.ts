@@ -1,7 +1,7 @@
 import { CALLS_BACK, calleeOf, isText, methodName } from "../analysis/callees.ts";
 import { isInert } from "../analysis/inert.ts";
 import type { Points } from "../analysis/points.ts";
-import { type Node, parametersOf, unwrap } from "../ast.ts";
+import { holds, type Node, parametersOf, unwrap } from "../ast.ts";
 import { arrayLoopFor } from "./array-loops.ts";
 import { at, type Code, js, list } from "./code.ts";
 import type { Context } from "./context.ts";
@@ -39,6 +39,10 @@ function deletesChain(node: Node): boolean {
   return node.operator === "delete" && isMemberChain(unwrap(node.argument));
 }
 
+function yieldsIn(node: Node): boolean {
+  return holds(node, "YieldExpression");
+}
+
 /** Whether a node is one for `CallLowering`. */
 export function needsLowering(node: Node, points: Points): boolean {
   if (points.isCall(node)) return node.type !== "SpreadElement";
@@ -69,8 +73,11 @@ export class CallLowering {
   spread(node: Node, value: Code): Code {
     const { names, points, preamble, development } = this.#context;
     if (!points.isCall(node)) return value;
-    if (!development) return this.#sink.call(js`${names.runtime}.spread(${names.chain}, ${value})`);
-    return this.#sink.call(js`${names.development}.spread(${names.chain}, ${preamble.site(node.argument)}, ${value})`);
+    const { chain, result } = names;
+    const start = development
+      ? js`${names.development}.spread(${chain}, ${preamble.site(node.argument)}`
+      : js`${names.runtime}.spread(${chain}`;
+    return this.#sink.call(yieldsIn(node) ? js`(${result} = ${value}, ${start}, ${result}))` : js`${start}, ${value})`);
   }
 
   #lower(node: Node, absent: Code, lastMember?: Chain["lastMember"]): Code {
@@ -156,7 +163,11 @@ export class CallLowering {
 
     const isNamed = this.#canNameTwice(callee, call);
     const found = isNamed ? value : js`${value} ?? ${preamble.missing(callee)}`;
-    const loop = receiver && arrayLoopFor(context, call);
+    // Anyone may resume a generator, so its chain is read only after the last `yield` in the call.
+    const yields = [receiver ? (callee.property ?? callee) : callee, ...(call.arguments ?? [call.quasi])].some(
+      yieldsIn,
+    );
+    const loop = receiver && !yields && arrayLoopFor(context, call);
     if (receiver && loop) {
       const method = lasting ? sink.hold(found, true) : found;
       return finish(js`${position}${loop}(${list([chain, method, receiver, ...sink.arguments(call.arguments)])})`);
@@ -164,9 +175,15 @@ export class CallLowering {
 
     const invocation = (fn: Code, args: Code[]): Code =>
       receiver ? js`${position}${names.invoke}(${list([fn, receiver, ...args])})` : js`${position}${fn}(${list(args)})`;
-    const swapped = receiver ? this.#withStandIn(call, found) : found;
-    const forwards = !!receiver && swapped === found && /^(call|apply)$/.test(methodName(callee) ?? "");
-    if (!isNamed && !forwards && !context.development && call.arguments?.every((node) => this.#isInert(node))) {
+    const swapped = receiver && !yields ? this.#withStandIn(call, found) : found;
+    const forwards = !!receiver && !yields && swapped === found && /^(call|apply)$/.test(methodName(callee) ?? "");
+    if (
+      !isNamed &&
+      !forwards &&
+      !yields &&
+      !context.development &&
+      call.arguments?.every((node) => this.#isInert(node))
+    ) {
       return finish(invocation(js`(${chain}.callee = ${swapped})`, sink.arguments(call.arguments)));
     }
 
@@ -220,7 +237,7 @@ export class CallLowering {
     const name = methodName(callee) ?? "";
     const object = unwrap(callee.object ?? callee);
     if (name === "bind") return js`${runtime}.swapBind(${method})`;
-    if (/^(next|throw|return)$/.test(name) && object.type !== "ThisExpression") {
+    if (/^(next|throw)$/.test(name) && object.type !== "ThisExpression") {
       return js`${runtime}.swapResumer(${chain}, ${method})`;
     }
     if (!CALLS_BACK.test(name) || (name.startsWith("replace") && isText(call.arguments?.[1]))) return method;

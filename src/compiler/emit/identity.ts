@@ -131,7 +131,7 @@ export class Identities {
     const [name, made] = [names.fresh("self"), names.local("made")];
     const key = computed ? names.fresh("key") : quote(keyName(property.key));
     this.#compileAs(unit, name);
-    if (computed) printer.replace(property.key, (code) => js`${key} = ${runtime}.key((${code()}))`);
+    if (computed) printer.wrap(property.key, (code) => js`${key} = ${runtime}.key((${code}))`);
     const variables = list(computed ? [name, made, key] : [name, made]);
     const set = this.#set(name, unit.node, js`${runtime}.own(${made}, ${key})`);
     printer.replace(object, (code) => js`(((${variables}) => (${made} = ${code()}, ${set}, ${made}))())`);
@@ -218,7 +218,7 @@ export class Identities {
     if (!canEnclose(member.parent.parent)) return '""';
     const name = names.fresh("key");
     this.#planFor(member.parent.parent).variables.push(name);
-    printer.replace(member.key, (key) => js`${name} = ${names.runtime}.key((${key()}))`);
+    printer.wrap(member.key, (key) => js`${name} = ${names.runtime}.key((${key}))`);
     return name;
   }
 

@@ -12,6 +12,7 @@ function isSpan(code: Code): boolean {
 export class Printer {
   readonly #source: string;
   readonly #replacements = new Map<Node, () => Code>();
+  readonly #wrappers = new Map<Node, (code: Code) => Code>();
   readonly #prologues = new Map<Node, Code[]>();
 
   constructor(source: string) {
@@ -23,6 +24,11 @@ export class Printer {
     const earlier = this.#replacements.get(node);
     const inner = earlier ?? ((): Code => this.splice(node));
     this.#replacements.set(node, () => make(inner));
+  }
+
+  /** Puts code around a node, whatever it is replaced with, now or later. */
+  wrap(node: Node, make: (code: Code) => Code): void {
+    this.#wrappers.set(node, make);
   }
 
   isReplaced(node: Node): boolean {
@@ -56,7 +62,8 @@ export class Printer {
   }
 
   print(node: Node): Code {
-    const code = this.#replacements.get(node)?.() ?? this.splice(node);
+    const own = this.#replacements.get(node)?.() ?? this.splice(node);
+    const code = this.#wrappers.get(node)?.(own) ?? own;
     const named = node.type === "AssignmentPattern" ? node.left : node;
     if (!node.parent?.shorthand || !this.#replacements.has(named)) return code;
     return [named.name === "__proto__" ? '["__proto__"]' : named.name, ": ", code];
@@ -87,7 +94,8 @@ export class Printer {
   /** New code may begin or end with a parenthesis, where the source relied on a semicolon being inserted. */
   #terminate(node: Node, parts: Code[]): Code {
     if (!ENDS_IN_SEMICOLON.test(node.type) || node.parent.init === node || node.parent.left === node) return parts;
-    const lead = node.type === "ExpressionStatement" ? "0, " : "";
+    // TypeScript looks for a statement that is nothing but `super()`, to set the fields after it.
+    const lead = node.type === "ExpressionStatement" && node.expression.callee?.type !== "Super" ? "0, " : "";
     return [lead, parts, this.#source[node.end - 1] === ";" ? "" : ";"];
   }
 

@@ -16,10 +16,12 @@ export function compileGenerator(context: Context, unit: Unit): Code {
   const body = bodyAsWritten(context, fn);
   const counts = costs.countsOnEntry(fn) || context.points.hasCall(fn.body);
   const start = counts ? js`if (${mustSuspend(names, COST.entry)}) ${yields.suspend()}; ` : "";
-  // In a block, a function could not share its name with a variable.
-  const fitsBlock = statementsOf(fn.body).every(
-    ({ type, id }) => type !== "FunctionDeclaration" || !scopes[0].bindings.get(id.name)?.redeclared,
-  );
+  // In a block, a function could not share its name with a variable, or with a function in an inner block.
+  const fitsBlock =
+    !unit.hasBlockFunction &&
+    statementsOf(fn.body).every(
+      ({ type, id }) => type !== "FunctionDeclaration" || !scopes[0].bindings.get(id.name)?.redeclared,
+    );
   return withBody(
     context,
     fn,

@@ -1,5 +1,5 @@
 import type { Unit } from "../analysis/scopes.ts";
-import { contains, isLoop, labelsOf, type Node, pauses, targetsOf, unlabelled, walkOwn } from "../ast.ts";
+import { contains, holds, isLoop, labelsOf, type Node, pauses, targetsOf, unlabelled, walkOwn } from "../ast.ts";
 import { compileLoop } from "../direct/lone-loop.ts";
 import { canTakeApart } from "../direct/plan.ts";
 import { needsLowering, traced } from "../emit/calls.ts";
@@ -7,16 +7,6 @@ import { at, type Code, js, list, portable } from "../emit/code.ts";
 import { type Context, mustSuspend } from "../emit/context.ts";
 import { InlineSink } from "../emit/inline.ts";
 import { caught, cursorFor, type Iteration, iterationStops, nextItem } from "../emit/iteration.ts";
-
-/** Whether a function has a node of some type in `root`. */
-function has(root: Node, type: string): boolean {
-  let found = false;
-  walkOwn(root, (node) => {
-    found ||= node.type === type;
-    return !found;
-  });
-  return found;
-}
 
 /**
  * Has the printer make the body of a generator out of a function's: with a `yield` at each point, and for each `await`.
@@ -77,7 +67,7 @@ export class Yields {
     if (!isLoop(unlabelled(node)) || node.parent.type === "LabeledStatement" || !this.#context.points.has(node))
       return false;
     // Other code can close a generator where it has left such a loop, and would pass by the loop's `finally` blocks.
-    if (pauses(node) || (fn.generator && has(node, fn.async ? "ReturnStatement" : "TryStatement"))) return false;
+    if (pauses(node) || (fn.generator && holds(node, fn.async ? "ReturnStatement" : "TryStatement"))) return false;
     if (!canTakeApart(this.#context, this.#unit, node)) return false;
     walkOwn(node, (inner) => {
       if (this.#context.points.isTailCall(inner) && !this.#context.points.has(inner)) this.#sink.lower(inner);

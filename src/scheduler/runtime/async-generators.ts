@@ -18,34 +18,49 @@ const DELEGATE = 2;
 const RETURN_VALUE = 3;
 const RETURN = 4;
 
+/** Never reaches the async generator: the body is to be returned once more. */
+const RETURN_AGAIN = 5;
+
 class Request {
-  declare readonly kind: number;
+  readonly #kind: number;
   declare readonly value: unknown;
 
   constructor(kind: number, value: unknown) {
-    this.kind = kind;
+    this.#kind = kind;
     this.value = value;
+  }
+
+  get kind(): number {
+    return this.#kind;
+  }
+
+  /** What a step asks for. What a body awaits may be a proxy, which `instanceof` would disturb. */
+  static of({ done, value }: Step): Request {
+    return typeof value === "object" && value && #kind in value ? value : new Request(done ? RETURN : AWAIT, value);
   }
 }
 
-/** The request that was made last. A body yields or returns it at once, and no awaited value can be the same. */
-let latest: Request | undefined;
-
-function request(kind: number, value: unknown): Request {
-  latest = new Request(kind, value);
-  return latest;
-}
-
-const isRequest = ({ value }: Step): boolean => !!latest && value === latest;
-
 /** What a body yields for `yield value`. */
-export const item = (value: unknown): unknown => request(YIELD, value);
+export const item = (value: unknown): unknown => new Request(YIELD, value);
 
 /** What a body returns for `return value`. */
-export const final = (value: unknown): unknown => request(RETURN_VALUE, value);
+export const final = (value: unknown): unknown => new Request(RETURN_VALUE, value);
 
 /** What a body is returned with when its async generator is. */
 const CLOSING = {};
+
+class RequestingBody extends Body {
+  override step(mode: Mode, value: unknown): Step {
+    const step = super.step(mode, value);
+    const request = machine.signal ? undefined : Request.of(step);
+    return request?.kind === RETURN_AGAIN ? this.step("return", request.value) : step;
+  }
+}
+
+/** Whether a body has stopped only to await, or to suspend. */
+function isUnderWay(step: Step): boolean {
+  return !!machine.signal || Request.of(step).kind === AWAIT;
+}
 
 /** One run of an async generator's body. */
 export class Steps {
@@ -61,7 +76,7 @@ export class Steps {
   #isOpen = false;
 
   constructor(generator: Generator) {
-    this.#body = new Body(generator);
+    this.#body = new RequestingBody(generator);
   }
 
   /** Gives the kind of the request in `value`. */
@@ -106,11 +121,11 @@ export class Steps {
       if (chain === machine) recover();
       throw error;
     }
-    if (chain === machine && machine.driver && !step.done && !isRequest(step)) {
+    if (chain === machine && machine.driver && isUnderWay(step)) {
       this.#isWithJob = true;
       this.kind = AWAIT;
       this.value = machine.driver.spawn(untilRequest(this.#body.replay(step)));
-    } else this.#take(requestOf(step));
+    } else this.#take(Request.of(step));
   }
 
   #take({ kind, value }: Request): void {
@@ -119,17 +134,11 @@ export class Steps {
   }
 }
 
-function requestOf(step: Step): Request {
-  const made = isRequest(step) ? (latest as Request) : new Request(step.done ? RETURN : AWAIT, step.value);
-  latest = undefined;
-  return made;
-}
-
 /** A body as a generator that ends with the body's next request. */
 function untilRequest(body: Generator): Generator {
   const by = (mode: Mode) => (input: unknown) => {
     const step = body[mode](input);
-    return step.done || isRequest(step) ? { done: true, value: requestOf(step) } : step;
+    return isUnderWay(step) ? step : { done: true, value: Request.of(step) };
   };
   return { next: by("next"), throw: by("throw"), return: by("return") } as Generator;
 }
@@ -162,24 +171,35 @@ export function* delegateAsync(
   const iterator = open(iterable, isAsync ? method : iterable[Symbol.iterator]);
   const { next } = iterator;
   if (getChain() !== machine || next !== asyncMethods.next || !isMarked(iterator)) {
-    return yield request(DELEGATE, guard(isAsync ? Symbol.asyncIterator : Symbol.iterator, iterator, next));
+    return yield new Request(DELEGATE, guard(isAsync ? Symbol.asyncIterator : Symbol.iterator, iterator, next));
   }
-  let [mode, input]: [Mode, unknown] = ["next", undefined];
-  let isOpen = false;
+  let mode: Mode = "next";
+  let input: unknown;
+  let isReturning = true;
   try {
     for (;;) {
-      const promise = (getChain() === machine ? drive : invoke)(asyncMethods[mode], iterator, input);
+      const promise: unknown = (getChain() === machine ? drive : invoke)(asyncMethods[mode], iterator, input);
       const { done, value } = (yield machine.signal ? take((yield promise) as undefined) : promise) as Step;
+      isReturning = !done;
       if (done) return value;
-      isOpen = true;
       try {
-        [mode, input] = ["next", yield item(value)];
+        input = yield item(value);
+        mode = "next";
       } catch (error) {
-        [mode, input] = ["throw", error];
+        input = error;
+        mode = "throw";
       }
-      isOpen = false;
     }
+  } catch (error) {
+    isReturning = false;
+    // After an error of its own it has ended already. This is for an abort.
+    yield invoke(asyncMethods.return, iterator);
+    throw error;
   } finally {
-    if (isOpen) yield invoke(asyncMethods.return, iterator);
+    if (isReturning) {
+      const { value } = (yield invoke(asyncMethods.return, iterator, CLOSING)) as Step;
+      // The body's `yield*` has forgotten that it is being returned, since this has yielded meanwhile.
+      yield new Request(RETURN_AGAIN, value === CLOSING ? value : final(value));
+    }
   }
 }

@@ -86,7 +86,11 @@ export function run(chain: Chain, generator: Generator): unknown {
   const step = generator.next();
   if (step.done) return step.value;
   const body = new Body(generator);
-  return machine.run(body.replay(body.follow(step)));
+  const next = body.follow(step);
+  if (next.done) return next.value;
+  // What it has yielded is not returned: a `new` would take that for its object.
+  machine.run(body.replay(next));
+  return undefined;
 }
 
 /**

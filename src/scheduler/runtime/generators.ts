@@ -1,6 +1,7 @@
 /*
  * The chain through marked generators. Such a generator stays a generator, and suspends by a `yield` of its own with the
  * machine's signal set. Only `drive` understands that, so a body is on the chain only while `drive` has resumed it.
+ * That never does so by `return`: a `yield*` forgets that it is being returned once its delegate has yielded.
  */
 
 import { soon } from "../../core/platform.ts";
@@ -153,15 +154,15 @@ function steer(generator: Generator): Generator | undefined {
   if (generator.next !== syncMethods.next || !isMarked(generator)) return undefined;
   let isSuspended = false;
   const by = (mode: Mode) => (input: unknown) => {
-    const step = isSuspended
-      ? mode === "return"
-        ? { done: true }
-        : settle(mode, input)
-      : drive(syncMethods[mode], generator, input);
+    const step = isSuspended ? settle(mode, input) : drive(syncMethods[mode], generator, input);
     isSuspended = !!machine.signal;
     return step;
   };
-  return { next: by("next"), throw: by("throw"), return: by("return") } as Generator;
+  const close = (): unknown => {
+    isSuspended = false;
+    return generator.return(undefined);
+  };
+  return { next: by("next"), throw: by("throw"), return: close } as unknown as Generator;
 }
 
 /** Wraps an iterator's method for `yield*`, so that unmarked code never finds `driven` set. */
@@ -225,10 +226,6 @@ class Resuming {
     return Resuming.by(syncMethods.throw, this, error);
   }
 
-  return(value: unknown): unknown {
-    return Resuming.by(syncMethods.return, this, value);
-  }
-
   nextAsync(input: unknown): unknown {
     return Resuming.by(asyncMethods.next, this, input);
   }
@@ -244,7 +241,6 @@ export function swapResumer(chain: Chain, method: unknown): unknown {
   if (chain !== machine) return method;
   if (method === syncMethods.next) return prototype.next;
   if (method === syncMethods.throw) return prototype.throw;
-  if (method === syncMethods.return) return prototype.return;
   if (method === asyncMethods.next) return prototype.nextAsync;
   return method === asyncMethods.throw ? prototype.throwAsync : method;
 }

@@ -48,7 +48,11 @@ export class Cursor implements Frame {
   /** The same, as a call on the chain. */
   call(chain: Chain): unknown {
     this.open = false;
-    if (this.#isMarkedGenerator && chain === machine) return drive(this.#next as Callback, this.#iterator, undefined);
+    if (this.#isMarkedGenerator && chain === machine) {
+      // An abort may come after it has yielded, and before the loop has seen that. If it has ended, closing does nothing.
+      this.open = true;
+      return drive(this.#next as Callback, this.#iterator, undefined);
+    }
     chain.callee = this.#next;
     return invoke(this.#next, this.#iterator);
   }
@@ -72,6 +76,7 @@ export class Cursor implements Frame {
 
   /** Takes what `next` gave, awaited if the loop is async. Returns whether the loop is over. */
   ends(result: IteratorResult<unknown>): boolean {
+    this.open = false;
     if (asResult(result).done) return true;
     this.value = result.value;
     this.open = true;
@@ -170,25 +175,50 @@ export function keysOf(object: object): Keys {
   return new Keys(object);
 }
 
-/** Starts a `for await…of`. A sync iterator's values are awaited, as the language does. */
+async function awaited(step: () => unknown): Promise<IteratorResult<unknown>> {
+  const { done, value } = asResult(step()) as IteratorResult<unknown>;
+  return { done, value: await value };
+}
+
+/** The cursor of a `for await` over an iterator that is not async. Its values are awaited, as the language does. */
+class AwaitingCursor extends Cursor {
+  readonly #inner: Cursor;
+
+  constructor(inner: Cursor) {
+    super({
+      next: () => awaited(() => inner.next()),
+      return() {
+        inner.open = true;
+        try {
+          const result = inner.leave();
+          return result ? awaited(() => result[0]) : Promise.resolve({ done: true, value: undefined });
+        } catch (error) {
+          return Promise.reject(error);
+        }
+      },
+    });
+    this.#inner = inner;
+  }
+
+  override call(chain: Chain): unknown {
+    if (chain !== machine) return this.next();
+    this.open = false;
+    const result = this.#inner.call(chain);
+    this.open = this.#inner.open;
+    if (!chain.signal || !chain.unwinds(result)) return awaited(() => result);
+    machine.unwound.push({
+      resume(mode, value) {
+        const step = settle(mode, value);
+        return awaited(() => step);
+      },
+    });
+    return undefined;
+  }
+}
+
+/** Starts a `for await…of`. */
 export function iterateAsync(iterable: AsyncIterable<unknown> & Iterable<unknown>): Cursor {
   const method = iterable[Symbol.asyncIterator];
   if (method !== undefined && method !== null) return new Cursor(open(iterable, method));
-  const cursor = new Cursor(open(iterable, iterable[Symbol.iterator]));
-  const awaited = async (step: () => unknown): Promise<IteratorResult<unknown>> => {
-    const { done, value } = asResult(step()) as IteratorResult<unknown>;
-    return { done, value: await value };
-  };
-  return new Cursor({
-    next: () => awaited(() => cursor.next()),
-    return() {
-      cursor.open = true;
-      try {
-        const result = cursor.leave();
-        return result ? awaited(() => result[0]) : Promise.resolve({ done: true, value: undefined });
-      } catch (error) {
-        return Promise.reject(error);
-      }
-    },
-  });
+  return new AwaitingCursor(new Cursor(open(iterable, iterable[Symbol.iterator])));
 }

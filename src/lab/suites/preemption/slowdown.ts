@@ -59,19 +59,18 @@ function isSame(a: unknown, b: unknown): boolean {
   return true;
 }
 
-/** A contender whose every block is one run. Its result must equal `expected`. */
+/** How long one run takes. Its result must equal `expected`. */
+export async function timeRun(run: () => unknown, expected: unknown): Promise<number> {
+  const start = realClock.now();
+  const result = await run();
+  const time = realClock.now() - start;
+  if (!isSame(result, expected)) throw new Error("Its result is wrong.");
+  return time;
+}
+
+/** A contender whose every block is one such run. */
 export function wholeRuns(name: string, run: () => unknown, expected: unknown, operations = 1): BlockContender {
-  return {
-    name,
-    maxBatch: 1,
-    async runBlock() {
-      const start = realClock.now();
-      const result = await run();
-      const time = realClock.now() - start;
-      if (!isSame(result, expected)) throw new Error("Its result is wrong.");
-      return [time / operations];
-    },
-  };
+  return { name, maxBatch: 1, runBlock: async () => [(await timeRun(run, expected)) / operations] };
 }
 
 /** A job that is never preempted would be the fastest of all, and mean nothing. */
