@@ -139,9 +139,20 @@ export class Callees {
     return QUICK_BUILT_IN.test(methodName(calleeOf(call)) ?? "");
   }
 
-  /** Whether an expression is sure to give a new array. */
+  /** Whether an expression is a rest parameter that keeps its array. */
+  isRestParameter(node: Node): boolean {
+    const binding = this.#scopes.bindingOf(node);
+    return (
+      this.#scopes.isConstant(binding) &&
+      !!binding.scope.node.params?.includes(binding.id.parent) &&
+      binding.id.parent.type === "RestElement"
+    );
+  }
+
+  /** Whether an expression is sure to give an array that the language has just made. */
   isNewArray(expression: Node): boolean {
     const node = unwrap(expression);
+    if (this.isRestParameter(node)) return true;
     if (node.type !== "CallExpression") return node.type === "ArrayExpression";
     const callee = calleeOf(node);
     return (
@@ -153,8 +164,7 @@ export class Callees {
   isBuiltInIterable(expression: Node): boolean {
     const node = unwrap(expression);
     if (node.type === "CallExpression" && methodName(calleeOf(node)) === "split") return true;
-    const isRest = this.#scopes.bindingOf(node)?.id.parent.type === "RestElement";
-    return isRest || node.name === "arguments" || this.isNewArray(node) || this.#isBuiltInObject(node);
+    return node.name === "arguments" || this.isNewArray(node) || this.#isBuiltInObject(node);
   }
 
   #isBuiltInObject(expression: Node): boolean {

@@ -1,5 +1,5 @@
 import { isLoop, type Node, walkOwn } from "../ast.ts";
-import { type Callees, isCall } from "./callees.ts";
+import { arrayCallbackOf, type Callees, isCall } from "./callees.ts";
 import type { Points } from "./points.ts";
 
 /** What a preemption point takes from the budget. The dearer, the sooner the scheduler looks at the clock. */
@@ -70,7 +70,10 @@ export class Costs {
 
   #reachOf(call: Node): number {
     const callees = this.#callees;
-    const targets = callees.likely(call);
+    // An array method's own loop counts its items.
+    const callback = arrayCallbackOf(call);
+    const known = callback && callees.functionOf(callback);
+    const targets = callees.likely(call) ?? (known && [known]);
     if (!targets) return RECURSIVE;
     if (targets.length > 0) return targets.reduce((most, fn) => Math.max(most, this.#reachInside(fn)), QUICK);
     return callees.isTrivial(call) || callees.isQuick(call) || callees.known(call) === null ? QUICK : SLOW;

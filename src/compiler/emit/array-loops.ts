@@ -76,7 +76,7 @@ export function arrayLoopFor(context: Context, call: Node): string | undefined {
   } else if (!isPlain) given[given.length - 1] = "(chain.callee = callback, list)";
   const ask = `callback(${given.join(", ")})`;
   const stops = isPlain
-    ? `index % ${STRIDE} === ${STRIDE - 1} && ${runtime}.spends(chain)`
+    ? `(index & ${STRIDE - 1}) === ${STRIDE - 1} && ${runtime}.spends(chain)`
     : `(chain.signal || (chain.budget -= ${COST.quickCalls}) <= 0) && ${runtime}.interrupts(chain, answer)`;
   const pause = `${runtime}.pauseLoop(${name}, method, list, callback, result, index, length, answer${keepsItem ? ", item" : ""})`;
   preamble.add([

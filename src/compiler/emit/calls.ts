@@ -274,12 +274,7 @@ export class CallLowering {
   #isInert(argument: Node): boolean {
     const { scopes } = this.#context;
     if (argument.type !== "SpreadElement") return isInert(argument, (name) => !!scopes.bindingOf(name));
-    const binding = scopes.bindingOf(argument.argument);
-    return (
-      scopes.isConstant(binding) &&
-      binding.kind === "param" &&
-      binding.id.parent.parent.params?.at(-1)?.argument === binding.id
-    );
+    return this.#context.callees.isRestParameter(argument.argument);
   }
 }
 

@@ -23,11 +23,11 @@ export class Sort extends CallbackLoop {
   declare readonly compare: Callback;
   /** How many items there are, undefined ones included. Those and the holes go last, and are never compared. */
   declare present: number;
-  declare values: unknown[];
-  /** Where merged stretches go. It changes places with `values` after each pass. */
-  declare spare: unknown[];
+  declare readonly values: unknown[];
+  /** The first of two stretches, while they are merged. */
+  declare readonly spare: unknown[];
   declare phase: number;
-  /** The stretch at hand starts here. `width` is the length of the sorted stretches that are being merged. */
+  /** The short stretch at hand starts here. `width` is the length of the sorted stretches that are being merged. */
   declare start: number;
   declare width: number;
   /** The next place to fill, and the bounds of the search for it or the heads of the two stretches. */
@@ -43,7 +43,9 @@ export class Sort extends CallbackLoop {
   constructor(list: List, typed: boolean, compare: Callback, inPlace: boolean) {
     super();
     const length = lengthOf(list);
-    const values: unknown[] = [];
+    // An array that has held an object is of the one kind that takes any item, so the loops below meet no other.
+    const values: unknown[] = [list];
+    values.pop();
     this.target = inPlace ? list : new (intrinsicClass(list, typed))(length);
     this.size = length;
     this.compare = compare;
@@ -54,7 +56,8 @@ export class Sort extends CallbackLoop {
       this.present++;
       if (item !== undefined) values.push(item);
     }
-    this.values = this.spare = values;
+    this.values = values;
+    this.spare = values.slice(0, values.length > SHORT ? SHORT : 0);
     this.phase = FINDING_RUN;
     this.start = this.low = this.high = 0;
     this.width = SHORT;
@@ -71,25 +74,17 @@ export class Sort extends CallbackLoop {
 
   run(): unknown {
     const count = this.values.length;
-    while (this.phase <= INSERTING && this.start < count) {
+    while (this.start < count) {
       const end = Math.min(this.start + SHORT, count);
       if (!this.#findRun(end) || !this.#insert(end)) return this.suspend(this.answer);
+      // Two stretches of one width are merged as soon as both are sorted, while their items are still in the cache.
+      for (; this.width < end && (end % (2 * this.width) === 0 || end === count); this.width *= 2) {
+        if (!this.#merge(end)) return this.suspend(this.answer);
+      }
       this.phase = FINDING_RUN;
+      this.width = SHORT;
       this.start = end;
       this.next = end + 1;
-    }
-    if (this.phase <= INSERTING && count > SHORT) {
-      this.phase = CHECKING_ORDER;
-      this.start = 0;
-      this.spare = this.values.slice();
-    }
-    for (; this.width < count; this.width *= 2) {
-      for (; this.start < count; this.start += 2 * this.width)
-        if (!this.#merge(count)) return this.suspend(this.answer);
-      const merged = this.spare;
-      this.spare = this.values;
-      this.values = merged;
-      this.start = 0;
     }
     const { target, values, present, size } = this;
     for (let i = 0; i < present; i++) target[i] = i < count ? values[i] : undefined;
@@ -133,6 +128,7 @@ export class Sort extends CallbackLoop {
   }
 
   #insert(end: number): boolean {
+    if (this.phase !== INSERTING) return true;
     const { values, start } = this;
     let { next, low, high } = this;
     for (; next < end; low = start, high = ++next) {
@@ -147,30 +143,30 @@ export class Sort extends CallbackLoop {
       for (let i = next; i > low; i--) values[i] = values[i - 1];
       values[low] = item;
     }
+    this.phase = CHECKING_ORDER;
     return true;
   }
 
-  #merge(count: number): boolean {
-    const { values, spare, start } = this;
-    const middle = Math.min(start + this.width, count);
-    const end = Math.min(middle + this.width, count);
+  #merge(end: number): boolean {
+    const { values, spare, width } = this;
+    const first = this.start - (this.start % (2 * width));
     let { next, low, high } = this;
     if (this.phase === CHECKING_ORDER) {
       // One comparison shows stretches that are in order already, as they often are.
-      const order = middle < end ? this.#isBefore(values[middle], values[middle - 1]) : 0;
-      if (order < 0) return false;
-      next = low = start;
-      high = middle;
-      while (order === 0 && low < middle) spare[next++] = values[low++];
+      high = first + width;
+      const order = high < end ? this.#isBefore(values[high], values[high - 1]) : 0;
+      if (order <= 0) return order === 0;
+      for (let i = 0; i < width; i++) spare[i] = values[first + i];
+      next = first;
+      low = 0;
       this.phase = MERGING;
     }
-    while (low < middle && high < end) {
-      const order = this.#isBefore(values[high], values[low]);
+    while (low < width && high < end) {
+      const order = this.#isBefore(values[high], spare[low]);
       if (order < 0) return this.#stopAt(next, low, high);
-      spare[next++] = order > 0 ? values[high++] : values[low++];
+      values[next++] = order > 0 ? values[high++] : spare[low++];
     }
-    while (low < middle) spare[next++] = values[low++];
-    while (high < end) spare[next++] = values[high++];
+    while (low < width) values[next++] = spare[low++];
     this.phase = CHECKING_ORDER;
     return true;
   }
