@@ -1,6 +1,8 @@
 // Finding what blocks, on a fake clock.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { createScheduler } from "stretto/scheduler";
 import { setUp } from "../scheduler/fake-host.js";
 import { compile, createEagerScheduler, load } from "./kit.js";
@@ -100,11 +102,12 @@ test("a job that is not compiled is its own culprit", async () => {
 });
 
 test("in Node, a garbage collection is told from the call that it fell in", async () => {
+  setFlagsFromString("--expose-gc");
   const kept = Array.from({ length: 2_000_000 }, (_, i) => ({ i }));
   for (const development of [false, true]) {
     const kinds = [];
     const { main } = load(compile('exports.main = () => { "use preempt"; collect(); };', { development }).code, {
-      collect: () => globalThis.gc(),
+      collect: runInNewContext("gc"),
     });
     await createScheduler({ onOverrun: ({ culprit }) => kinds.push(culprit?.kind) }).run(main);
     assert.deepEqual(kinds, ["gc"]);

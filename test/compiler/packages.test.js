@@ -75,4 +75,5 @@ test("two jobs in marked, which keeps state in its module, give the right output
     return Promise.all(pages.map((page, i) => scheduler.run(marked.parse, [page], { budget: 3 + i, key })));
   };
   assert.deepEqual(await render(marked), expected);
+  assert.notDeepEqual(await render(undefined).catch(String), expected, "With no key they garble each other.");
 });

@@ -1,11 +1,14 @@
-// `npm test`: every *.test.js file on node:test, then the contract suite.
+// `npm test`: every *.test.js file on node:test, then the contract suite in this Node and in browsers.
+// `npm run test:runtimes`: only the contract suite, in the runtimes of test/runtimes.
 // `npm run test:installs`: only the files in test/installs, which pack and install the package.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { runContract } from "./contract.js";
 import { runNodeTests } from "./node-tests.js";
+import { RUNTIMES } from "./runtimes.js";
 import { Tally } from "./tally.js";
+import { ENGINES } from "./variants.js";
 
 const folder = fileURLToPath(new URL("..", import.meta.url));
 const wantsInstalls = process.argv.includes("--installs");
@@ -16,6 +19,8 @@ const files = readdirSync(folder, { recursive: true })
   .map((name) => join(folder, name));
 
 const tally = new Tally();
-await runNodeTests(tally, files);
-if (!wantsInstalls) await runContract(tally, { brief: true });
+const wantsRuntimes = process.argv.includes("--runtimes");
+const engines = ENGINES.filter((engine) => (engine !== "node" && RUNTIMES.includes(engine)) === wantsRuntimes);
+if (!wantsRuntimes) await runNodeTests(tally, files);
+if (!wantsInstalls) await runContract(tally, { brief: true, engines });
 tally.conclude();
