@@ -107,7 +107,7 @@ async function holds({ seed }: Context): Promise<Findings> {
   return { timings };
 }
 
-/** With a budget of 1, and a clock on which every slice is over at the next look, a job suspends at every point. */
+/** With a budget of 1, and a clock on which every round is over at the next look, a job suspends at every point. */
 async function resuming(context: Context): Promise<Findings> {
   const { atDepth } = await loadCompiled(KERNELS, "resuming");
   const contenders = [DEEP, 1].map((depth) => {
@@ -118,7 +118,7 @@ async function resuming(context: Context): Promise<Findings> {
         turns++;
         Promise.resolve().then(callback);
       };
-      const host: Host = { now: () => 2 * looks++, turn, timer: () => () => {} };
+      const host: Host = { now: () => 6 * looks++, turn, timer: () => () => {} };
       const count = await createScheduler({ host }).run(atDepth, [depth, RESUMES], { budget: 1 });
       if (turns < RESUMES) throw new Error(`It was resumed only ${turns} times.`);
       return count;

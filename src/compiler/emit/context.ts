@@ -40,8 +40,8 @@ export function mustSuspend({ chain }: Names, cost: number): Code {
 
 /**
  * The test with which a function starts. `chain` holds the machine, and is changed only if the function is off the chain.
- * It is false if the function is to be resumed, or must suspend at once. The usual case is written out, since the engine
- * often would not merge it in; and the rest is written so that the engine can tell that `chain` is a constant.
+ * It is false if the function is to be resumed, or must suspend at once. The usual cases are written out, since the engine
+ * often would not merge them in; and the rest is written so that the engine can tell that `chain` is a constant.
  */
 export function starts(names: Names, fn: Code, pass: string | undefined, counts: boolean): Code {
   const { chain, result, runtime } = names;
@@ -50,7 +50,8 @@ export function starts(names: Names, fn: Code, pass: string | undefined, counts:
     ? js`${pass} === ${chain}${hasBudget}`
     : js`${chain}.callee === ${fn}${hasBudget} && !(${chain}.callee = null)`;
   const joined = counts ? js`${names.enter}(${fn}${pass ? `, ${pass}` : ""})` : js`${names.join}(${fn})`;
-  return js`${isUsual} || (${result} = ${joined}) === ${chain} || ${result} && (${chain} = ${runtime}.off)`;
+  const isUnnamed = js`${pass ? js`${pass} !== ${chain} && ` : ""}!${chain}.callee && (${chain} = ${runtime}.off)`;
+  return js`${isUsual} || ${isUnnamed} || (${result} = ${joined}) === ${chain} || ${result} && (${chain} = ${runtime}.off)`;
 }
 
 /** The statements that set the chain of a function that is starting, and that is never resumed by a call. */

@@ -177,21 +177,14 @@ export class Identities {
     const isPrivate = method.key.type === "PrivateIdentifier";
     const holder = method.static ? "this" : "this.prototype";
     const members = statementsOf(method.parent);
-    const mayBeReplaced = members
+    const later = members
       .slice(members.indexOf(method) + 1)
-      .some(
-        (other) =>
-          other.kind && other.static === method.static && (method.computed || mayDefine(other, keyName(method.key))),
-      );
-    // What takes a generator's place would be taken for a marked one. Computed keys are all but sure to be symbols that differ.
-    const isRival = (other: Node): boolean =>
-      other !== method && !other.computed && !!other.value?.generator && mayDefine(other, keyName(method.key));
-    if (
-      unit.node.generator &&
-      !method.computed &&
-      members.some((other) => other.static === method.static && isRival(other))
-    )
-      return false;
+      .filter((other) => other.kind && other.static === method.static);
+    const mayBeReplaced = later.some((other) => method.computed || mayDefine(other, keyName(method.key)));
+    // A later generator of the same name would be taken for this one, marked or not.
+    const isTwin = (other: Node): boolean =>
+      !other.computed && !!other.value?.generator && keyName(other.key) === keyName(method.key);
+    if (unit.node.generator && !method.computed && later.some(isTwin)) return false;
     if (!canEnclose(method.parent.parent)) {
       if (isPrivate || method.computed || unit.node.generator) return false;
       this.#compileEnrolled(unit);

@@ -20,7 +20,7 @@ interface Site {
   readonly line: number;
   readonly column: number;
   /** The function that last joined the chain from here. A call of it needs no timing. */
-  joined?: WeakRef<object> | undefined;
+  joined?: unknown;
 }
 
 /** A call that ran to its end off the chain. */
@@ -79,7 +79,7 @@ function suspect(since: number): Suspect | undefined {
 function before(chain: Chain, site: Site, fn?: unknown): unknown {
   if (chain !== machine) return fn;
   machine.callee = null;
-  latest = { site, fn, start: fn && fn === site.joined?.deref() ? undefined : engine()?.host.now() };
+  latest = { site, fn, start: fn && fn === site.joined ? undefined : engine()?.host.now() };
   return fn;
 }
 
@@ -91,7 +91,7 @@ function noteTime(site: Site, name: string): void {
   if (call?.site !== site || call.start === undefined) return;
   // A function that joins the chain takes itself out of `callee`.
   if (typeof left !== "function") {
-    site.joined = typeof call.fn === "function" ? new WeakRef(call.fn) : undefined;
+    site.joined = call.fn;
     return;
   }
   const duration = (engine()?.host.now() ?? 0) - call.start;
