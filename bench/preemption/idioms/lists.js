@@ -41,7 +41,7 @@ export function sortNumbers({ numbers }) {
 }
 
 export function sortRecords({ people }) {
-  const sorted = [...people].sort((a, b) => a.age - b.age || (a.name < b.name ? -1 : 1));
+  const sorted = [...people].sort((a, b) => a.age - b.age || (a.name === b.name ? 0 : a.name < b.name ? -1 : 1));
   return sorted.map(({ id }) => id);
 }
 

@@ -1,4 +1,5 @@
 // What all parts of the runtime share, beside the machine.
+import { isJavaScriptCore } from "../../core/platform.ts";
 import { perThread } from "../../core/thread.ts";
 import { Machine, type Mode, machine, recover } from "../machine.ts";
 
@@ -50,6 +51,8 @@ export const shared: Shared = /* @__PURE__ */ (() =>
 
 /** `invoke(fn, receiver, ...args)`. It does not read `fn.call`, which may be a proxy's or the function's own. */
 export const invoke: (fn: unknown, receiver: unknown, ...args: unknown[]) => unknown = /* @__PURE__ */ (() => {
+  // V8 sees through a bound `call`, and shows no frame for it. JavaScriptCore is three times as quick without one.
+  if (isJavaScriptCore) return (fn, receiver, ...args) => Reflect.apply(fn as Callback, receiver, args);
   const { call } = Function.prototype;
   return call.bind(call) as Callback;
 })();
