@@ -10,7 +10,12 @@ const VITE = pathToFileURL(tool("vite/dist/node/index.js")).href;
  * Compiled code of every copy of the package must find one state, which is kept under a symbol. "Stretto" is an
  * `AsyncResource` that holds the context of no request. It opens nothing.
  */
-const HARMLESS = { names: true, globals: ["Symbol(stretto.machine.1)"], handles: ["Stretto"], listeners: [] };
+const HARMLESS = {
+  names: true,
+  globals: ["Symbol(stretto.machine.1)", "Symbol(stretto.runtime.2)"],
+  handles: ["Stretto"],
+  listeners: [],
+};
 
 export function testServers(project) {
   const folder = addFixture(project, "server");
