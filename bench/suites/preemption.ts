@@ -154,7 +154,7 @@ export const preemption: Suite = {
       run: (context) => slowdowns(context, KERNELS, kernelWorks(), [ORDINARY], { each: 1.3, mean: 1.3 }),
     },
     { name: "idioms, as jobs", run: (context) => idioms(context, isV8(context) ? { each: 3, mean: 1.8 } : {}) },
-    { name: "idioms and packages, as jobs, the first time", run: firstRuns },
+    { name: "the first run of each idiom and package", run: firstRuns },
     {
       name: "packages, as jobs",
       run: (context) =>
