@@ -58,7 +58,9 @@ export function testContents(project, tarball, { files, size }) {
   test("it has each bundle's source map, and of the runtime's single files only those that the tools import", () => {
     const runtime = paths.filter((path) => /^dist\/(?!cli\/|compiler\/|examples\/|lab\/).*\.js$/.test(path));
     const bundles = ["dist/browser", "dist"].flatMap((folder) =>
-      ["common", "index", "scheduler/index", "shared/index"].map((name) => `${folder}/${name}.js`),
+      ["common", "index", "scheduler/compiled", "scheduler/frames", "scheduler/index", "shared/index"].map(
+        (name) => `${folder}/${name}.js`,
+      ),
     );
     assert.deepEqual(runtime.sort(), [...bundles, "dist/core/errors.js", "dist/core/options.js"].sort());
     assert.deepEqual(
