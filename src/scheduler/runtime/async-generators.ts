@@ -50,6 +50,11 @@ export const final = (value: unknown): unknown => new Request(RETURN_VALUE, valu
 const CLOSING = {};
 
 class RequestingBody extends Body {
+  // biome-ignore lint/complexity/noUselessConstructor: V8's default one spreads its arguments by the array iterator.
+  constructor(generator: Generator) {
+    super(generator);
+  }
+
   override step(mode: Mode, value: unknown): Step {
     const step = super.step(mode, value);
     const request = machine.signal ? undefined : Request.of(step);
