@@ -50,7 +50,7 @@ export const final = (value: unknown): unknown => new Request(RETURN_VALUE, valu
 const CLOSING = {};
 
 class RequestingBody extends Body {
-  // biome-ignore lint/complexity/noUselessConstructor: V8's default one spreads its arguments by the array iterator.
+  // V8's default constructor spreads its arguments by the array iterator.
   constructor(generator: Generator) {
     super(generator);
   }
