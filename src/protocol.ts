@@ -4,7 +4,7 @@
  */
 
 /** Changes with anything in this file, in the layout of shared memory, or in the bytes of a value. */
-export const VERSION = 2;
+export const VERSION = 3;
 
 // ---- The handshake ----
 
@@ -14,7 +14,8 @@ export const MARK = "@stretto";
 /**
  * One message of the handshake. Each end opens with step 0 on the endpoint. One of the two may be lost, because the
  * other end is not listening yet, but never both. Each step is answered with the next, so any step above 0 proves that
- * the peer has heard this end. The last steps only give each end one prompt reading of the other's clock.
+ * the peer has heard this end. The last steps give each end one prompt reading of the other's clock, and show that
+ * the peer was alive after it had named its lock.
  */
 export interface Greeting {
   version: number;
@@ -29,11 +30,24 @@ export interface Greeting {
   route?: InstanceType<typeof MessagePort> | undefined;
 }
 
-export const LAST_STEP = 3;
+export const LAST_STEP = 4;
 /** Not part of the handshake: the last message of an end whose last frames may not have got through. */
 export const GOODBYE = -1;
 /** Not part of the handshake: only a port to listen on, such as the one on which all else from its sender will come. */
 export const ROUTE = -2;
+/** Not part of the handshake: the sender's page is being unloaded. Its other listeners may yet send a few frames. */
+export const UNLOADING = -3;
+
+/** Between two windows, each greeting is wrapped in an object with this key. Nothing else goes by the window. */
+export const WINDOW_MARK = "@stretto/window";
+
+export interface WindowMessage {
+  /** The `name` of `windowEndpoint`. */
+  name: string;
+  /** A random number, which tells a new page or link in the same window from the old one. */
+  sender: number;
+  greeting: Greeting;
+}
 
 // ---- Messages on the port ----
 
@@ -51,8 +65,11 @@ export type PostedFrame = [
   receipt: number,
   /** The encoded head and arguments. If it is missing, they are the first two attachments, as they are. */
   payload: ArrayBufferLike | undefined,
-  /** What the platform clones or transfers beside the payload. */
-  attachments: unknown[] | undefined,
+  /**
+   * What the platform clones or transfers beside the payload. Where the receiver may be unable to read that, a spare
+   * copy of the frame, with null here, comes first. If the frame itself is then lost, the spare takes its place.
+   */
+  attachments: unknown[] | undefined | null,
 ];
 
 export const WEIGHT_BYTES = 8;
@@ -67,8 +84,8 @@ export interface ReplyAttachments {
   values: unknown[];
 }
 
-/** All that follows the handshake on a port. The list has the frames that were sent before the handshake's end. */
-export type PortMessage = PostedFrame | PostedFrame[] | Receipt | ReplyAttachments;
+/** All that follows the handshake on a port. */
+export type PortMessage = PostedFrame | Receipt | ReplyAttachments;
 
 // ---- Frames ----
 
@@ -109,9 +126,9 @@ export const LAST_ANSWER: number = ITEM;
 export const CANCEL = 8;
 /** Head: the error that ended the link. One is answered with another. The id is one of the three below. */
 export const CLOSE = 9;
-/** Head: `[handle, count]`. The sender is done with that many deliveries of the receiver's function. */
+/** Head: `[handle, count]`. The sender is done with that many deliveries of the receiver's value. */
 export const RELEASE = 10;
-/** Head: a handle. The sender asks the receiver to release one delivery of the sender's function. */
+/** Head: a handle. The sender asks the receiver to release one delivery of the sender's value. */
 export const REVOKE = 11;
 /** Head: a buffer's id. The sender now has that shared buffer. */
 export const BUFFER_SEEN = 12;
@@ -140,10 +157,13 @@ export function nextBlockingId(id: number): number {
 // ---- Calls ----
 
 /**
- * What a call runs. A string is a method's name, and gives it the next number while there are under `MAX_METHODS`.
+ * What a call runs. A string is a method's name or path, and gives it the next number while there are under `MAX_METHODS`.
  * A number from 0 is such a number. A number below 0 is a handle, negated.
  */
 export type Target = string | number;
+
+/** A name that starts with this is that of a remote object's method. The object's handle follows the arguments. */
+export const STUB_PREFIX = "(stub).";
 
 export const MAX_METHODS = 1024;
 
@@ -170,6 +190,12 @@ export const BUFFER_REFERENCE = 2;
 export const STRUCTURE_REFERENCE = 3;
 /** A handle, as a uint. For a signal that has aborted already, 0 and a list with its reason. */
 export const SIGNAL_REFERENCE = 4;
+/** A handle of the receiver's own, as a uint: a stub that has come home. */
+export const HOME_REFERENCE = 5;
+/** A handle, as a uint. This kind and the next are remote objects, which arrive as stubs. */
+export const OBJECT_REFERENCE = 6;
+/** The same, for one that is a function. Its stub can be called too. */
+export const CALLABLE_REFERENCE = 7;
 
 /** The most items to send. A count of 0 ends the generator early, for the reason given. */
 export type Pull = [count: number, reason?: unknown];

@@ -3,6 +3,7 @@ import { indexClasses } from "./classes.ts";
 import { BUNDLE_CHARS } from "./limits.ts";
 import { ALIGNMENT, type Memory, NO_MEMORY } from "./memory.ts";
 import { readInstance } from "./read-instance.ts";
+import { notReceivable } from "./refusals.ts";
 import { makeShape, type Shape, SLOTS } from "./shapes.ts";
 import * as Tag from "./tags.ts";
 import { decodeAscii } from "./text.ts";
@@ -162,7 +163,12 @@ export function createDecoder(options: DecoderOptions): Decoder {
     keep(undefined);
     const objects = seen as unknown[];
     const index = objects.length - 1;
-    objects[index] = make();
+    try {
+      objects[index] = make();
+    } catch (error) {
+      // Some of the values that it is made from are missing. All of them have been read, so the message can go on.
+      if (!decoder.failure) throw error;
+    }
     return objects[index];
   }
 
@@ -270,6 +276,7 @@ export function createDecoder(options: DecoderOptions): Decoder {
   }
 
   function attachment(): unknown {
+    if (!attached) decoder.failure ??= [notReceivable()];
     return attached?.[attachmentsTaken++];
   }
 

@@ -10,12 +10,13 @@ import {
   MIN_PACKED,
   PART_BYTES,
 } from "./limits.ts";
+import { marks } from "./marks.ts";
 import { ALIGNMENT, memoryOf, NO_MEMORY, NO_ROOM, type Room } from "./memory.ts";
 import { bytesOf, explain, notCloneable, stepTo, tooDeep, tooLarge } from "./refusals.ts";
 import { createShapeCache, FRESH } from "./shapes.ts";
 import * as Tag from "./tags.ts";
 import { encodeAscii, isBulk, isWide } from "./text.ts";
-import { marks, takeMark } from "./transfer.ts";
+import { takeMark } from "./transfer.ts";
 import type { Encoder, EncoderOptions, Writer } from "./types.ts";
 import { writeInstance, writeView } from "./write-instance.ts";
 
@@ -32,7 +33,7 @@ const SLACK = 16;
 export function createEncoder(options: EncoderOptions): Encoder {
   const { inline = false, isTrial = false } = options;
   const classes = indexClasses(options.classes);
-  const transferMarks = marks();
+  const marked = marks();
   const { getPrototypeOf, keys: keysOf, prototype: objectPrototype } = Object;
   const asyncIterator = Symbol.asyncIterator as never;
   let findShape = createShapeCache();
@@ -224,12 +225,13 @@ export function createEncoder(options: EncoderOptions): Encoder {
   // The functions that recurse keep few variables and leave the rest to helpers: a worker's stack can be small.
   function object(item: object): void {
     if (at - start > PART_BYTES && !uncut) cut();
-    if (transferMarks.count > 0) (isTrial ? transferMarks.on.get(item) : takeMark(item))?.forEach(move);
+    if (marked.count > 0) (isTrial ? marked.on.get(item) : takeMark(item))?.forEach(move);
     if (first === undefined) first = item;
     else if (isRepeat(item, first)) return;
     if (++depth > MAX_DEPTH) throw tooDeep();
     const prototype = getPrototypeOf(item);
-    if (prototype === objectPrototype && typeof item === "object" && !(item as Fields)[asyncIterator])
+    if (marked.remotes?.has(item)) handle(item);
+    else if (prototype === objectPrototype && typeof item === "object" && !(item as Fields)[asyncIterator])
       record(item as Fields);
     else if (prototype === Array.prototype && Array.isArray(item)) array(item);
     else if (ArrayBuffer.isView(item) && !classes.has(prototype)) writeView(encoder, item);

@@ -1,7 +1,7 @@
 import { tryClone } from "./builtins.ts";
+import { marks } from "./marks.ts";
 import { notCloneable } from "./refusals.ts";
 import * as Tag from "./tags.ts";
-import { marks } from "./transfer.ts";
 import type { Reader, Writer } from "./types.ts";
 
 /** What this file reads of a platform object. Each has only some of it. */

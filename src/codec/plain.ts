@@ -1,5 +1,5 @@
 import { BULK_BYTES } from "./limits.ts";
-import { marks } from "./transfer.ts";
+import { marks } from "./marks.ts";
 
 /** What each value is taken to weigh, in bytes, beside its characters or elements. */
 const VALUE_BYTES = 16;
@@ -12,7 +12,7 @@ const MAX_VALUES = 64;
  */
 export function createScale(takesViews: boolean): (head: unknown, list: unknown[] | undefined) => number {
   const { getPrototypeOf, getOwnPropertyDescriptor, keys } = Object;
-  const transferMarks = marks();
+  const marked = marks();
   const typedArray = getPrototypeOf(Int8Array.prototype);
   let valuesLeft = 0;
   /** The platform would let two views share their buffer, and the codec does not. */
@@ -22,7 +22,7 @@ export function createScale(takesViews: boolean): (head: unknown, list: unknown[
     if (--valuesLeft < 0 || typeof value === "function" || typeof value === "bigint") return Infinity;
     if (typeof value === "string") return VALUE_BYTES + 2 * value.length;
     if (typeof value !== "object" || !value) return VALUE_BYTES;
-    if (Symbol.asyncIterator in value) return Infinity;
+    if (Symbol.asyncIterator in value || marked.remotes?.has(value)) return Infinity;
     const prototype = getPrototypeOf(value);
     if (prototype === Object.prototype || (prototype === Array.prototype && (value as unknown[]).length < valuesLeft)) {
       const names = keys(value);
@@ -42,7 +42,7 @@ export function createScale(takesViews: boolean): (head: unknown, list: unknown[
   }
 
   return (head, list) => {
-    valuesLeft = transferMarks.count > 0 ? 0 : MAX_VALUES;
+    valuesLeft = marked.count > 0 ? 0 : MAX_VALUES;
     hasView = false;
     let bytes = weigh(head);
     if (list) for (let i = 0; i < list.length; i++) bytes += weigh(list[i]);

@@ -5,6 +5,10 @@ import { MAX_DEPTH } from "./limits.ts";
 export const notCloneable = (what: string, fix = "Leave it out"): StrettoError =>
   new StrettoError("NOT_CLONEABLE", `Cannot send ${what}. ${fix}.`);
 
+/** The error for a value that the platform would not deliver, such as shared memory from another process. */
+export const notReceivable = (): StrettoError =>
+  new StrettoError("NOT_CLONEABLE", "Cannot receive a value, such as shared memory, from another process or origin.");
+
 /** The error for a value that nests too deep. */
 export const tooDeep = (): StrettoError =>
   new StrettoError("TOO_LARGE", `The value nests deeper than ${MAX_DEPTH} levels or the stack allows. Flatten it.`);

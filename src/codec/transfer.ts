@@ -1,9 +1,5 @@
 import { StrettoError } from "../core/errors.ts";
-import { perThread } from "../core/thread.ts";
-
-/** The marks that no message has used up. While their count is 0, the encoder looks for none. */
-export const marks: () => { count: number; readonly on: WeakMap<object, readonly object[]> } =
-  /* @__PURE__ */ perThread("marks.1", () => ({ count: 0, on: new WeakMap() }));
+import { marks } from "./marks.ts";
 
 /** Whether a value has an identity. */
 const isObject = (value: unknown): value is object => Object(value) === value;

@@ -11,7 +11,7 @@ export interface EncoderOptions {
   /** Whether its messages only show that a value can be sent. They use up nothing. */
   isTrial?: boolean;
   /**
-   * Asked, once a message, about each function, async iterable and object of a class that the codec does not know.
+   * Asked, once a message, about each function, async iterable, remote object and object of a class that the codec does not know.
    * Either writes it and returns true, or writes nothing and returns false. In a trial it only says which it would do.
    */
   writeHandle(value: object, isTrial: boolean): boolean;
@@ -102,7 +102,7 @@ export interface Decoder {
   uint(): number;
   value(): unknown;
   items(): unknown[];
-  /** Takes the next attachment. */
+  /** Takes the next attachment. If the message has lost its attachments, that is its `failure`. */
   attachment(): unknown;
 }
 

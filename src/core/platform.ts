@@ -37,6 +37,16 @@ export function inWebWorker(): boolean {
   return hasGlobal("DedicatedWorkerGlobalScope");
 }
 
+export function inSharedWorker(): boolean {
+  return hasGlobal("SharedWorkerGlobalScope");
+}
+
+/** A well-known symbol, or where the engine lacks it, the one that compilers put in its place. */
+const wellKnown = (name: string): symbol => (Symbol as never)[name] ?? Symbol.for(`Symbol.${name}`);
+
+export const DISPOSE: symbol = /* @__PURE__ */ wellKnown("dispose");
+export const ASYNC_DISPOSE: symbol = /* @__PURE__ */ wellKnown("asyncDispose");
+
 /** Whether this is a browser's page or worker that lacks the two headers for shared memory. */
 export function lacksIsolation(): boolean {
   return !globalThis.process?.versions?.node && globalThis.crossOriginIsolated === false;

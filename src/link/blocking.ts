@@ -9,7 +9,7 @@ import { Blocker } from "../transport/blocker.ts";
 import type { Channel } from "../transport/channel.ts";
 import { linkClosed, workerFailed } from "../transport/liveness.ts";
 import { CLOSED, FAILED } from "../transport/memory.ts";
-import { deadlockError, NO_SHARED_MEMORY, overflowError } from "./errors.ts";
+import { addCallStack, deadlockError, NO_SHARED_MEMORY, overflowError } from "./errors.ts";
 import type { LinkOptions } from "./options.ts";
 import type { Outgoing } from "./outgoing.ts";
 import type { References } from "./references.ts";
@@ -96,6 +96,7 @@ export class BlockingCalls {
     references.handOver(terms?.signal);
     if (this.#decoder.failure) throw this.#decoder.takeFailure();
     if (kind === RETURN) return value;
+    if (options.development) addCallStack(value, new Error());
     throw kind === UNSENDABLE ? (value ?? overflowError()) : value;
   }
 

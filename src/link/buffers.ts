@@ -1,4 +1,4 @@
-import type { Decoder } from "../codec/index.ts";
+import { type Decoder, notReceivable } from "../codec/index.ts";
 import { BUFFER_LOST, BUFFER_SEEN } from "../protocol.ts";
 import type { Wire } from "./wire.ts";
 
@@ -42,7 +42,7 @@ export class Buffers {
     this.#wire = wire;
   }
 
-  get count(): number {
+  get size(): number {
     return this.#byId.size;
   }
 
@@ -68,6 +68,11 @@ export class Buffers {
     const attached = (decoder.uint() ? undefined : decoder.attachment()) as SharedArrayBuffer;
     let entry = this.#byId.get(id);
     if (!entry) {
+      // The platform would not deliver it, in this frame or in the one that first had it.
+      if (!attached) {
+        decoder.failure ??= [notReceivable()];
+        throw decoder.failure[0];
+      }
       entry = this.#add(id, attached, BOTH_WIRES);
       this.#wire.post(BUFFER_SEEN, 0, id);
     }

@@ -1,14 +1,24 @@
 import { onAbort } from "../core/abort.ts";
 import { FOR_SERVERS } from "../core/build.ts";
-import { check, ofType } from "../core/options.ts";
-import { perThread } from "../core/thread.ts";
-import { ABORT, RELEASE, REVOKE } from "../protocol.ts";
+import { DISPOSE } from "../core/platform.ts";
+import {
+  ABORT,
+  OBJECT_REFERENCE,
+  RELEASE,
+  REVOKE,
+  SIGNAL_REFERENCE,
+  STREAM_REFERENCE,
+  STUB_PREFIX,
+} from "../protocol.ts";
 import { CallbackContexts, type Senders } from "./callback-contexts.ts";
 import { releasedError } from "./errors.ts";
-import type { Callable } from "./methods.ts";
+import type { IncomingJob } from "./incoming-job.ts";
 import type { Outgoing } from "./outgoing.ts";
+import { addReleaser, type Releasable, releasers } from "./release.ts";
+import { type Callable, isRemote, type LetGo, markRemote, originOf, remoteState } from "./remote-state.ts";
 import type { Status } from "./status.ts";
-import { isStream, StreamSource } from "./stream-source.ts";
+import { StreamSource } from "./stream-source.ts";
+import { createStubs } from "./stubs.ts";
 import type { Wire } from "./wire.ts";
 
 /** Whether a value is an `AbortSignal`, of any realm. */
@@ -16,94 +26,101 @@ export function isSignal(value: object): value is AbortSignal {
   return value[Symbol.toStringTag as never] === "AbortSignal";
 }
 
-/** A function, stream or signal of this thread's that the peer can reach. */
-interface Lent {
+/** A function, stream, signal or remote object of this thread's that the peer can reach. */
+interface Lent extends Releasable {
   readonly handle: number;
   readonly value: object;
   readonly stream: StreamSource | undefined;
-  /** Stops the watch on a signal. */
-  readonly stop: (() => void) | undefined;
+  /** Stops the watch on a signal, or ends the hold on a remote object: this one, or the one whose method gave this stream. */
+  readonly letGo: LetGo | undefined;
   /** Deliveries that the peer has not released. Counting them means that one still in flight keeps the handle alive. */
-  count: number;
+  deliveries: number;
   senders: Senders | undefined;
 }
 
 /** A stand-in for one of the peer's. */
-interface Borrowed {
+interface Borrowed extends Releasable {
   readonly handle: number;
-  /** A callback, or a signal. */
+  /** The kind of reference that it came as. */
+  readonly kind: number;
+  /** A callback, a signal or a stub. */
   readonly callback: WeakRef<object>;
   /** Aborts that signal. */
   readonly controller: AbortController | undefined;
-  count: number;
+  deliveries: number;
 }
 
-/** For each function that a link has lent or made, how to release one delivery on each such link. */
-const releasers = /* @__PURE__ */ perThread(
-  "releasers.1",
-  () => new WeakMap<object, Map<Lent | Borrowed, () => void>>(),
-);
-
-/**
- * Frees a callback early, without waiting for the garbage collector. Pass the callback that arrived, or the function
- * that was sent. Each call undoes one delivery, so other holders of the same callback are safe. Once all are undone,
- * calling it rejects with `CLOSED`.
- */
-export function release(callback: (...args: never[]) => unknown): void {
-  check("The callback to release", callback, ofType("function"));
-  for (const releaseOne of releasers().get(callback)?.values() ?? []) releaseOne();
-}
-
-function onRelease(callback: object, entry: Lent | Borrowed, releaseOne: () => void): void {
-  releasers().set(callback, (releasers().get(callback) ?? new Map()).set(entry, releaseOne));
-}
-
-/** The functions, streams and signals that each end of a link has lent to the other. */
+/** The functions, streams, signals and remote objects that each end of a link has lent to the other. */
 export class Handles {
   /** The streams that are being read: this end's by their handle, the peer's by its negative. */
   readonly flowing: Set<number> = new Set();
   readonly contexts: CallbackContexts | undefined = FOR_SERVERS ? new CallbackContexts() : undefined;
   /** By handle, and by value. */
   readonly lent: Map<unknown, Lent> = new Map();
+  readonly borrowed: Map<number, Borrowed> = new Map();
   readonly #status: Status;
   readonly #wire: Wire;
   readonly #outgoing: Outgoing;
-  readonly #borrowed = new Map<number, Borrowed>();
-  readonly #collector = new FinalizationRegistry((entry: Borrowed) => this.#giveBack(entry, entry.count));
+  readonly #exposed: object | undefined;
+  readonly #collector = new FinalizationRegistry((entry: Borrowed) => this.#giveBack(entry, entry.deliveries));
   #lastHandle = 0;
 
-  constructor(status: Status, wire: Wire, outgoing: Outgoing) {
+  constructor(status: Status, wire: Wire, outgoing: Outgoing, exposed: object | undefined) {
+    this.#exposed = exposed;
     this.#status = status;
     this.#wire = wire;
     this.#outgoing = outgoing;
   }
 
-  get count(): number {
-    return this.lent.size / 2 + this.#borrowed.size;
+  get size(): number {
+    return this.lent.size / 2 + this.borrowed.size;
   }
 
   /** Counts a delivery of a value in the frame being written, and returns its handle. */
-  lend(value: object, wire: Wire): number {
+  lend(value: object, kind: number, wire: Wire): number {
     let entry = this.lent.get(value);
     if (!entry) {
       const handle = ++this.#lastHandle;
-      const stream =
-        typeof value !== "function" && isStream(value) ? new StreamSource(this.#status, this.#wire, value) : undefined;
-      const stop = isSignal(value) ? onAbort(value, () => this.#wire.post(ABORT, handle, value.reason)) : undefined;
-      entry = { handle, value, stream, stop, count: 0, senders: undefined };
+      const job = this.#status.answering;
+      let stream: StreamSource | undefined;
+      let letGo: LetGo | undefined;
+      if (kind === STREAM_REFERENCE) {
+        stream = new StreamSource(this.#status, this.#wire, value);
+        // The call of a stub hands its hold on to the stream that it returns.
+        if (job) [letGo, job.letGo] = [job.letGo, undefined];
+      } else if (kind === SIGNAL_REFERENCE)
+        letGo = onAbort(value as AbortSignal, () => this.#wire.post(ABORT, handle, (value as AbortSignal).reason));
+      else if (kind >= OBJECT_REFERENCE) letGo = remoteState().holdRemote?.(value, this.#exposed);
+      entry = { handle, value, stream, letGo, deliveries: 0, senders: undefined };
       this.lent.set(value, entry).set(handle, entry);
-      onRelease(value, entry, () => this.#wire.post(REVOKE, 0, handle));
+      addReleaser(value, entry, () => this.#wire.post(REVOKE, 0, handle));
     }
     const lent = entry;
-    lent.count++;
+    lent.deliveries++;
     wire.undo.push(() => {
-      if (--lent.count === 0) this.#forget(lent);
+      if (--lent.deliveries === 0) this.#forget(lent, false);
     });
     if (FOR_SERVERS) lent.senders = this.contexts?.sent(lent.senders, wire);
     return lent.handle;
   }
 
-  /** What to run for the peer's call of a handle. */
+  /** The handle by which the peer knows the object of a stub, if it is the peer's. Throws for any stub that was released. */
+  findHome(value: object): number | undefined {
+    const origin = originOf(value);
+    const handle = origin?.getHandle();
+    return origin?.link === this.#status.link ? handle : undefined;
+  }
+
+  /** Gives a remote object, and keeps it from being disposed until a call of its stub lets go. */
+  holdFor(job: IncomingJob, handle: number): object {
+    const entry = this.lent.get(handle);
+    if (!isRemote(entry?.value) || !entry) throw releasedError();
+    entry.deliveries++;
+    job.letGo = () => this.released(handle, 1);
+    return entry.value;
+  }
+
+  /** What to run for the peer's call of a handle, or the remote object that it stands for. */
   find(handle: number): Callable | undefined {
     const entry = this.lent.get(handle);
     if (entry?.stream) this.flowing.add(handle);
@@ -114,53 +131,45 @@ export class Handles {
   released(handle: number, count: number): void {
     const entry = this.lent.get(handle);
     if (!entry) return;
-    entry.count -= count;
-    if (entry.count > 0) return;
-    this.#forget(entry);
+    entry.deliveries -= count;
+    if (entry.deliveries > 0) return;
     entry.stream?.abandon();
+    this.#forget(entry);
   }
 
-  /** Counts a delivery of one of the peer's handles, and returns its callback or signal. */
-  borrow(handle: number, ofSignal: boolean): object {
-    let entry = this.#borrowed.get(handle);
-    let callback = entry?.callback.deref();
-    if (!entry || !callback) {
-      const controller = ofSignal ? new AbortController() : undefined;
-      // The platform keeps a dependent signal alive for just as long as it has listeners.
-      callback = controller
-        ? AbortSignal.any([controller.signal])
-        : (...args: unknown[]) =>
-            created.count > 0 && !this.#status.endError ? this.#outgoing.callHandle(handle, args) : this.#refuse();
-      // If an earlier callback was collected, the collector still gives back its deliveries.
-      const created: Borrowed = { handle, callback: new WeakRef(callback), controller, count: 0 };
-      entry = created;
-      this.#track(callback, created);
-    }
-    entry.count++;
-    return callback;
+  /** Counts a delivery of one of the peer's handles, and returns its callback, signal or stub. */
+  borrow(handle: number, kind: number): object {
+    const entry = this.borrowed.get(handle);
+    const known = entry?.callback.deref();
+    // If an earlier callback was collected, the collector still gives back its deliveries.
+    if (!entry || !known) return this.#createStandIn(handle, kind);
+    entry.deliveries++;
+    return known;
   }
 
   /** Releases one delivery of one of the peer's handles. */
   releaseOne(handle: number): void {
-    const entry = this.#borrowed.get(handle);
+    const entry = this.borrowed.get(handle);
     if (entry) this.#giveBack(entry, 1);
   }
 
   /** One of the peer's signals has aborted. */
   aborted(handle: number, reason: unknown): void {
-    const entry = this.#borrowed.get(handle);
+    const entry = this.borrowed.get(handle);
     entry?.controller?.abort(reason);
-    if (entry) this.#giveBack(entry, entry.count);
+    if (entry) this.#giveBack(entry, entry.deliveries);
   }
 
   /** Frees every handle, ends the streams that were being read, and aborts the signals that had arrived. */
   close(reason: unknown): void {
     for (const entry of this.lent.values()) {
-      this.#forget(entry);
       entry.stream?.abandon(reason);
+      this.#forget(entry);
     }
-    for (const entry of this.#borrowed.values()) entry.controller?.abort(reason);
-    this.#borrowed.clear();
+    for (const entry of this.borrowed.values()) {
+      entry.controller?.abort(reason);
+      this.#drop(entry);
+    }
     this.flowing.clear();
     if (FOR_SERVERS) this.contexts?.carried.clear();
   }
@@ -173,25 +182,59 @@ export class Handles {
     return refusal;
   }
 
-  #track(callback: object, entry: Borrowed): void {
-    this.#borrowed.set(entry.handle, entry);
-    this.#collector.register(callback, entry);
-    onRelease(callback, entry, () => this.#giveBack(entry, 1));
+  #createStandIn(handle: number, kind: number): object {
+    const controller = kind === SIGNAL_REFERENCE ? new AbortController() : undefined;
+    const releaseOne = (): void => this.#giveBack(entry, 1);
+    // The platform keeps a dependent signal alive for just as long as it has listeners.
+    const standIn: object = controller
+      ? AbortSignal.any([controller.signal])
+      : kind === OBJECT_REFERENCE
+        ? {}
+        : (...args: unknown[]) => (entry.isReleased ? this.#refuse() : this.#outgoing.callHandle(handle, args));
+    const entry: Borrowed = {
+      handle,
+      kind,
+      callback: new WeakRef(standIn),
+      controller,
+      deliveries: 1,
+      isReleased: false,
+    };
+    if (kind >= OBJECT_REFERENCE) {
+      const invoke = (name: string, args: unknown[]): unknown =>
+        entry.isReleased ? this.#refuse() : this.#outgoing.call(STUB_PREFIX + name, [...args, handle]);
+      const getHandle = (): number => {
+        if (entry.isReleased) throw this.#status.endError ?? releasedError();
+        return handle;
+      };
+      Object.defineProperty(standIn, DISPOSE, { value: releaseOne });
+      markRemote(createStubs(invoke, true, standIn), { link: this.#status.link, getHandle });
+    }
+    this.borrowed.set(handle, entry);
+    this.#collector.register(standIn, entry);
+    addReleaser(standIn, entry, releaseOne);
+    return standIn;
   }
 
   #giveBack(entry: Borrowed, count: number): void {
-    if (entry.count === 0) return;
-    entry.count -= count;
-    if (entry.count === 0 && this.#borrowed.get(entry.handle) === entry) {
-      this.#borrowed.delete(entry.handle);
-      this.flowing.delete(-entry.handle);
-    }
+    if (entry.isReleased) return;
+    entry.deliveries -= count;
     this.#wire.post(RELEASE, 0, [entry.handle, count]);
+    if (entry.deliveries === 0) this.#drop(entry);
   }
 
-  #forget(entry: Lent): void {
+  #drop(entry: Borrowed): void {
+    entry.isReleased = true;
+    if (this.borrowed.get(entry.handle) === entry) {
+      this.borrowed.delete(entry.handle);
+      this.flowing.delete(-entry.handle);
+    }
+    for (const report of entry.onRelease ?? []) report();
+  }
+
+  #forget(entry: Lent, wasSent?: boolean): void {
     const { handle, value } = entry;
-    entry.stop?.();
+    const disposal = entry.letGo?.(wasSent);
+    if (disposal) this.#status.finishFirst(disposal);
     this.lent.delete(handle);
     this.lent.delete(value);
     this.flowing.delete(handle);

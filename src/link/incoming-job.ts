@@ -1,9 +1,11 @@
-import { ActiveJob } from "../core/job.ts";
+import { ActiveJob, runningJob } from "../core/job.ts";
 import { expiryError } from "../core/job-options.ts";
 import { now } from "../core/platform.ts";
 import type { Target } from "../protocol.ts";
 import type { Cancellations } from "./cancellations.ts";
 import { targetName } from "./errors.ts";
+import type { LetGo } from "./remote-state.ts";
+import type { Link, UnknownApi } from "./types.ts";
 
 /** The job of a call from the peer. */
 export class IncomingJob extends ActiveJob {
@@ -14,10 +16,14 @@ export class IncomingJob extends ActiveJob {
   declare firm: boolean;
   /** The streams and signals that came with it. A signal is kept, as one that `AbortSignal.any` made of it does not keep it. */
   declare arrivals: unknown;
+  /** For a call of a stub, ends its hold on the object, which is not disposed while the call runs. */
+  declare letGo: LetGo | undefined;
+  declare readonly link: Link;
   declare readonly cancellations: Cancellations;
 
-  constructor(cancellations: Cancellations, kind: number, id: number, target: Target) {
+  constructor(link: Link, cancellations: Cancellations, kind: number, id: number, target: Target) {
     super();
+    this.link = link;
     this.cancellations = cancellations;
     this.kind = kind;
     this.id = id;
@@ -29,4 +35,12 @@ export class IncomingJob extends ActiveJob {
     if (this.expiresAt < Infinity && now() > this.expiresAt) this.abort(expiryError(this, targetName(this.target)));
     else if (this.cancellations.hasByNow(this.id)) this.abort();
   }
+}
+
+/**
+ * The link whose call is being handled, or undefined if none is. As with `currentJob`, call it before the handler's
+ * first `await`, and keep the result.
+ */
+export function currentLink<Api = UnknownApi>(): Link<Api> | undefined {
+  return (runningJob() as IncomingJob | undefined)?.link as Link<Api> | undefined;
 }

@@ -3,16 +3,27 @@ import { runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
 import { running } from "../core/job.ts";
 import type { JobRunner } from "../core/runner.ts";
-import { CALL, CALLBACK, JOIN_POOL, type JobHead, MAX_METHODS, RETURN, type Target, THROW } from "../protocol.ts";
+import {
+  CALL,
+  CALLBACK,
+  JOIN_POOL,
+  type JobHead,
+  MAX_METHODS,
+  RETURN,
+  STUB_PREFIX,
+  type Target,
+  THROW,
+} from "../protocol.ts";
 import { peerBlockedOn } from "../transport/blocker.ts";
 import type { Channel } from "../transport/channel.ts";
 import type { Cancellations } from "./cancellations.ts";
 import { releasedError } from "./errors.ts";
 import type { Handles } from "./handles.ts";
 import { IncomingJob } from "./incoming-job.ts";
-import { findMethod } from "./methods.ts";
+import { findMethod, unknownMethod } from "./methods.ts";
 import type { LinkOptions } from "./options.ts";
 import { PooledCalls } from "./pooled-calls.ts";
+import { type Callable, originOf, remoteState } from "./remote-state.ts";
 import { schedule } from "./scheduling.ts";
 import type { Status } from "./status.ts";
 import type { Wire } from "./wire.ts";
@@ -52,7 +63,7 @@ export class Incoming {
     let target = typeof head === "object" ? head[0] : head;
     if (typeof target === "number") target = target < 0 ? target : this.#methods[target];
     else if (this.#methods.length < MAX_METHODS) this.#methods.push(target);
-    const job = new IncomingJob(this.#parts.cancellations, kind, id, target);
+    const job = new IncomingJob(this.#parts.status.link, this.#parts.cancellations, kind, id, target);
     if (typeof head === "object") {
       const offset = this.#parts.channel.port.clockOffset(head[1]);
       job.hasTerms = true;
@@ -128,12 +139,14 @@ export class Incoming {
       if (job.id < 0) this.#parts.status.blockingJob = job;
       if (typeof target !== "string") result = this.#callNumbered(job, target, args);
       else {
-        const method = findMethod(this.#api, target);
+        let receiver = this.#api;
+        let method = findMethod(receiver, target);
+        if (!method) ({ 0: receiver, 1: method } = this.#findRemote(job, target, args));
         if (this.#scheduler)
-          result = schedule(this.#scheduler, job, target, () => this.#begin(job), method, this.#api, args);
+          result = schedule(this.#scheduler, job, target, () => this.#begin(job), method, receiver, args);
         else {
           this.#begin(job);
-          result = method.apply(this.#api, args);
+          result = method.apply(receiver, args);
         }
       }
       if (typeof (result as PromiseLike<unknown> | undefined)?.then === "function") {
@@ -151,7 +164,19 @@ export class Incoming {
 
   #end(job: IncomingJob, kind: number, value: unknown): void {
     this.answer(job, kind, value);
+    job.letGo?.();
     if (job.kind > CALLBACK) this.#pooled.ended();
+  }
+
+  /** The method at the end of a path, or that of a remote object whose stub was called, with its `this`. */
+  #findRemote(job: IncomingJob, target: string, args: unknown[]): [receiver: object, method: Callable] {
+    const isOfStub = target.startsWith(STUB_PREFIX);
+    const object = isOfStub ? this.#parts.handles.holdFor(job, args.pop() as number) : this.#api;
+    const path = isOfStub ? target.slice(STUB_PREFIX.length) : target;
+    // A stub that this end has passed on takes the call further, to its object's own thread.
+    const found = originOf(object) ? [object, (object as never)[path]] : remoteState().findRemoteMethod?.(object, path);
+    if (!found) throw unknownMethod(this.#api, target);
+    return found as [object, Callable];
   }
 
   #callNumbered(job: IncomingJob, target: number, args: unknown[]): unknown {

@@ -2,13 +2,13 @@ import { requireSharedMemory } from "../core/capabilities.ts";
 import { unsupported } from "../core/errors.ts";
 import { checkJobOptions } from "../core/job-options.ts";
 import { badOption, check, checkOptions, ofType } from "../core/options.ts";
-import { inWebWorker, threads } from "../core/platform.ts";
+import { ASYNC_DISPOSE, inWebWorker, threads } from "../core/platform.ts";
 import { perThread } from "../core/thread.ts";
-import type { AnyEndpoint, Endpoint } from "../transport/endpoint.ts";
-import { linkClosed } from "../transport/liveness.ts";
+import { type AnyEndpoint, type Endpoint, listen } from "../transport/endpoint.ts";
+import { linkClosed, scriptFailed } from "../transport/liveness.ts";
 import { type LinkOptions, linkRules } from "./options.ts";
 import { Session } from "./session.ts";
-import { createLastingStubs, createStubs } from "./stubs.ts";
+import { createStubs } from "./stubs.ts";
 import type { Link, LinkMembers, UnknownApi } from "./types.ts";
 
 /** The endpoints that have had a link. A second one would read the first one's messages. */
@@ -26,8 +26,7 @@ export function open(endpoint: AnyEndpoint, options: LinkOptions): Session {
 
 /** Adds `await using`, and freezes the object of closures, so that UI state can hold it as it is. */
 export function seal(members: { close(): Promise<void> }): object {
-  const key = Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose");
-  return Object.freeze(Object.assign(members, { [key]: () => members.close() }));
+  return Object.freeze(Object.assign(members, { [ASYNC_DISPOSE]: () => members.close() }));
 }
 
 /** The public face of a session. */
@@ -38,13 +37,13 @@ export function present<Api>(session: Session): Link<Api> {
     channel.rest();
   };
   const link: LinkMembers<Api> = {
-    call: createLastingStubs(outgoing.call.bind(outgoing)),
+    call: createStubs(outgoing.call.bind(outgoing), true),
     with(options) {
       checkJobOptions(options);
       return createStubs((name, args) => outgoing.call(name, args, options));
     },
-    notify: createLastingStubs((name, args) => outgoing.notify(name, args)),
-    sync: createLastingStubs((name, args) => blockingCalls.call(name, args, undefined)),
+    notify: createStubs((name, args) => outgoing.notify(name, args), true),
+    sync: createStubs((name, args) => blockingCalls.call(name, args, undefined), true),
     syncWith(options) {
       checkJobOptions(options);
       return createStubs((name, args) => blockingCalls.call(name, args, options));
@@ -63,8 +62,8 @@ export function present<Api>(session: Session): Link<Api> {
     stats: () => ({
       pending: outgoing.unsettled,
       running: incoming.jobs.size,
-      handles: handles.count,
-      buffers: session.buffers.count,
+      handles: handles.size,
+      buffers: session.buffers.size,
       queuedBytes: channel.outbox.queuedBytes(),
       missedDeadlines: outgoing.missedDeadlines,
     }),
@@ -73,9 +72,12 @@ export function present<Api>(session: Session): Link<Api> {
     },
   };
   channel.rest();
-  return seal(link) as Link<Api>;
+  session.status.link = seal(link) as Link;
+  return link as Link<Api>;
 }
 
+/** Makes a link to a `SharedWorker` that calls `serve`. */
+export function connect<Api = UnknownApi>(worker: { readonly port: Endpoint }, options?: LinkOptions): Link<Api>;
 /**
  * Makes a link to a worker that calls `expose`, or over a port whose other end calls `connect`. It returns at once,
  * and calls are kept until the other end has started.
@@ -85,10 +87,19 @@ export function present<Api>(session: Session): Link<Api> {
  * const link = connect<Calculator>(new Worker(new URL("./worker.js", import.meta.url), { type: "module" }));
  * await link.call.add(1, 2);
  */
-export function connect<Api = UnknownApi>(endpoint: Endpoint, options: LinkOptions = {}): Link<Api> {
-  const { postMessage, terminate, start } = Object(endpoint) as AnyEndpoint;
-  if (!postMessage || !(terminate || start)) throw badOption("connect() takes a Worker or a MessagePort.");
+export function connect<Api = UnknownApi>(endpoint: Endpoint, options?: LinkOptions): Link<Api>;
+export function connect<Api>(target: object, options: LinkOptions = {}): Link<Api> {
+  const given = target as (Partial<AnyEndpoint> & { port?: AnyEndpoint }) | undefined;
+  const endpoint = given?.postMessage ? given : given?.port;
+  // A window of another origin would throw if it were asked for `terminate`.
+  if (!endpoint?.postMessage || endpoint.window || !(endpoint.terminate || endpoint.start))
+    throw badOption("connect() takes a Worker, a SharedWorker, a MessagePort or a windowEndpoint().");
   const session = open(endpoint as AnyEndpoint, options);
+  if (endpoint !== given) {
+    listen(given as AnyEndpoint, "error", (event: ErrorEvent) => {
+      if (!session.startup.isOver) session.shutdown.finish(scriptFailed(event));
+    });
+  }
   session.startup.expectPeer();
   return present(session);
 }
@@ -105,7 +116,7 @@ export function expose<HostApi = UnknownApi>(api: object, options: Omit<LinkOpti
   check("The API to expose", api, ofType("object"));
   const parent = threads?.parentPort ?? (inWebWorker() && globalThis);
   if (!parent) {
-    throw unsupported("expose() works only in a worker. Elsewhere, use connect(port, { expose }).");
+    throw unsupported("expose() works only in a worker. Elsewhere, use serve() or connect(port, { expose }).");
   }
   const session = open(parent as AnyEndpoint, { ...options, expose: api });
   session.referenced = true;

@@ -21,6 +21,8 @@ export interface LinkOptions {
   readonly syncTimeout?: number | undefined;
   /** The most that one message may copy: 256 MiB by default, under 1 GiB. The lower of the two ends' limits holds. */
   readonly maxMessageBytes?: number | undefined;
+  /** Adds the stack of each call to the stack of its remote error or time-out. Calls get several times slower. */
+  readonly development?: boolean | undefined;
 }
 
 export const DEFAULT_MAX_MESSAGE_BYTES: number = 2 ** 28;
@@ -37,5 +39,6 @@ export function linkRules(): Record<keyof LinkOptions, Rule> {
     startTimeout: between(0),
     syncTimeout: between(0),
     maxMessageBytes: between(64, 2 ** 30 - 1),
+    development: ofType("boolean"),
   };
 }

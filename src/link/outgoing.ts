@@ -20,7 +20,7 @@ import { catchUp } from "../transport/catch-up.ts";
 import type { Channel } from "../transport/channel.ts";
 import { MAX_RING_BYTES } from "../transport/outbox.ts";
 import type { Cancellations } from "./cancellations.ts";
-import { deadlockError, targetName } from "./errors.ts";
+import { deadlockError, targetName, withCallStack } from "./errors.ts";
 import type { IncomingJob } from "./incoming-job.ts";
 import type { Status } from "./status.ts";
 import type { Wire } from "./wire.ts";
@@ -55,6 +55,7 @@ export class Outgoing {
   readonly #wire: Wire;
   readonly #cancellations: Cancellations;
   readonly #expectPeer: () => void;
+  readonly #isTraced: boolean | undefined;
   readonly #running = running();
   readonly #methods = new Map<Target, number>();
   #round: Promise<void> | undefined;
@@ -66,8 +67,16 @@ export class Outgoing {
   #notified = false;
   #pinging = false;
 
-  /** `expectPeer` is told of each call that is made before the peer has started. */
-  constructor(status: Status, channel: Channel, wire: Wire, cancellations: Cancellations, expectPeer: () => void) {
+  /** `expectPeer` is told of each call that is made before the peer has started. `isTraced` is the option `development`. */
+  constructor(
+    status: Status,
+    channel: Channel,
+    wire: Wire,
+    cancellations: Cancellations,
+    expectPeer: () => void,
+    isTraced: boolean | undefined,
+  ) {
+    this.#isTraced = isTraced;
     this.#status = status;
     this.#channel = channel;
     this.#wire = wire;
@@ -97,7 +106,8 @@ export class Outgoing {
 
   /** Calls a method. With no job options, and outside any job, this is all that there is to it. */
   call(target: Target, args: unknown[], options?: JobOptions): Promise<unknown> {
-    if (options || this.#running.job || this.#status.blockingJob) return this.#callInFull(CALL, target, args, options);
+    if (options || this.#running.job || this.#status.blockingJob || this.#isTraced)
+      return this.#callInFull(CALL, target, args, options);
     return new Promise((resolve, reject) => {
       const call = { resolve, reject, terms: undefined, onItem: undefined, stop: undefined, optional: undefined };
       const id = this.addCall(call);
@@ -232,7 +242,7 @@ export class Outgoing {
     onItem?: (item: unknown) => void,
   ): Promise<unknown> {
     let call: Pending | undefined;
-    const promise = new Promise((resolve, reject) => {
+    let promise = new Promise((resolve, reject) => {
       const { job } = this.#running;
       const terms = resolveJob(options, kind === CALL ? job : undefined);
       const blocker = this.#status.blockingJob;
@@ -253,6 +263,11 @@ export class Outgoing {
       if (terms) this.#watch(id, call, terms, targetName(target));
       if (isBehindBlocker && !onItem) this.#watchForDeadlock(id, call, blocker.id);
     });
+    if (this.#isTraced)
+      promise = withCallStack(
+        promise,
+        (error) => error === this.#status.endError || error === call?.terms?.signal?.reason,
+      );
     if (call && kind === CALLBACK) call.optional = promise;
     return promise;
   }

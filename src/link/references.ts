@@ -2,7 +2,10 @@ import { type Classes, createDecoder, type Decoder } from "../codec/index.ts";
 import { isSharedBuffer } from "../core/platform.ts";
 import {
   BUFFER_REFERENCE,
+  CALLABLE_REFERENCE,
   FUNCTION_REFERENCE,
+  HOME_REFERENCE,
+  OBJECT_REFERENCE,
   SIGNAL_REFERENCE,
   STREAM_REFERENCE,
   STRUCTURE_REFERENCE,
@@ -10,8 +13,8 @@ import {
 import { reviveStructure, structureBuffer } from "../shared/registry.ts";
 import type { Buffers } from "./buffers.ts";
 import { type Handles, isSignal } from "./handles.ts";
-import type { Callable } from "./methods.ts";
 import type { Outgoing } from "./outgoing.ts";
+import { type Callable, isRemote } from "./remote-state.ts";
 import { StreamReader } from "./stream-reader.ts";
 import { isStream } from "./stream-source.ts";
 import type { Wire } from "./wire.ts";
@@ -23,7 +26,8 @@ export function crossesByReference(value: object): boolean {
 
 /** The kind of reference for a value that is lent by a handle, or -1. */
 function handleKind(value: object): number {
-  if (typeof value === "function") return FUNCTION_REFERENCE;
+  if (typeof value === "function") return isRemote(value) ? CALLABLE_REFERENCE : FUNCTION_REFERENCE;
+  if (isRemote(value)) return OBJECT_REFERENCE;
   return isStream(value) ? STREAM_REFERENCE : isSignal(value) ? SIGNAL_REFERENCE : -1;
 }
 
@@ -46,10 +50,11 @@ export class References {
     const { encoder } = wire;
     const kind = handleKind(value);
     if (kind >= 0) {
-      const hasAborted = isSignal(value) && value.aborted;
-      encoder.uint(kind);
-      encoder.uint(hasAborted ? 0 : this.#handles.lend(value, wire));
-      if (hasAborted) encoder.items([value.reason]);
+      const homeHandle = this.#handles.findHome(value);
+      const hasAborted = kind === SIGNAL_REFERENCE && (value as AbortSignal).aborted;
+      encoder.uint(homeHandle ? HOME_REFERENCE : kind);
+      encoder.uint(hasAborted ? 0 : (homeHandle ?? this.#handles.lend(value, kind, wire)));
+      if (hasAborted) encoder.items([(value as AbortSignal).reason]);
       return true;
     }
     const buffer = isSharedBuffer(value) ? value : structureBuffer(value);
@@ -77,8 +82,9 @@ export class References {
     if (kind === STRUCTURE_REFERENCE) return reviveStructure(this.#buffers.read(decoder));
     const handle = decoder.uint();
     if (handle === 0) return AbortSignal.abort(decoder.items()[0]);
-    const standIn = this.#handles.borrow(handle, kind === SIGNAL_REFERENCE);
-    if (kind === FUNCTION_REFERENCE) return standIn;
+    if (kind === HOME_REFERENCE) return this.#handles.find(handle);
+    const standIn = this.#handles.borrow(handle, kind);
+    if (kind === FUNCTION_REFERENCE || kind >= OBJECT_REFERENCE) return standIn;
     const arrival = isSignal(standIn)
       ? standIn
       : new StreamReader(this.#outgoing, this.#handles.flowing, handle, standIn as Callable);

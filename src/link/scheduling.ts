@@ -3,7 +3,7 @@ import { enterJob } from "../core/job.ts";
 import { now } from "../core/platform.ts";
 import { HOOKS, type JobRunner, type RunnerHooks } from "../core/runner.ts";
 import type { IncomingJob } from "./incoming-job.ts";
-import type { Callable } from "./methods.ts";
+import type { Callable } from "./remote-state.ts";
 import { isGenerator } from "./stream-source.ts";
 
 /** A scheduler's hooks, or undefined for anything that is no scheduler. */

@@ -75,8 +75,15 @@ export class Session {
       );
     const wire = createWire(channel, false);
     const cancellations = new Cancellations(channel);
-    const outgoing = new Outgoing(status, channel, wire, cancellations, () => startup.expectPeer());
-    const handles = new Handles(status, wire, outgoing);
+    const outgoing = new Outgoing(
+      status,
+      channel,
+      wire,
+      cancellations,
+      () => startup.expectPeer(),
+      options.development,
+    );
+    const handles = new Handles(status, wire, outgoing, options.expose);
     const buffers = new Buffers(wire);
     const references = new References(handles, buffers, outgoing);
     const replyWire = (): Wire =>

@@ -1,8 +1,11 @@
 import type { StrettoError } from "../core/errors.ts";
 import type { IncomingJob } from "./incoming-job.ts";
+import type { Link } from "./types.ts";
 
 /** The little that the parts of a link have to know of one another. */
 export class Status {
+  /** The link as the app has it. It is set before any of the app's values cross. */
+  link!: Link;
   /** Why the link has ended, or is ending. */
   endError: StrettoError | undefined = undefined;
   /** The job of the peer's latest blocking call, until it is answered. */

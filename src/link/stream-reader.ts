@@ -1,9 +1,9 @@
 import { onAbort } from "../core/abort.ts";
 import type { StrettoError } from "../core/errors.ts";
 import type { PullResult } from "../protocol.ts";
-import { release } from "./handles.ts";
-import type { Callable } from "./methods.ts";
 import type { Outgoing } from "./outgoing.ts";
+import { release } from "./release.ts";
+import type { Callable } from "./remote-state.ts";
 
 /** Items asked for at a time. It doubles whenever the reader has had to wait, so a slow reader stays at the least. */
 const MIN_BATCH = 8;

@@ -1,29 +1,31 @@
 /** Names that `await`, serialisers and UI frameworks probe for. Taking them for methods would break those. */
 const PROBED = /^(then|toJSON|asymmetricMatch)$|^(\$\$|@@|__v_|__ob__)/;
 
-/** How many stubs one object keeps. */
+/** How many methods one object keeps. */
 const MAX_KEPT = 1024;
 
 const describe = (): string => "[remote methods]";
 
-/** Makes an object on which every name is a function that calls `invoke`. It is safe to log, await and serialise. */
-export function createStubs<Stubs>(invoke: (name: string, args: unknown[]) => unknown): Stubs {
-  const get = (_target: object, name: string | symbol): unknown => {
-    if (typeof name === "symbol") return name === Symbol.toPrimitive ? describe : undefined;
-    return PROBED.test(name) ? undefined : (...args: unknown[]) => invoke(name, args);
-  };
-  return new Proxy({}, { get }) as Stubs;
-}
+/** Calls a method by its name, which has dots if it is a path: `todos.add`. */
+export type Invoke = (name: string, args: unknown[]) => unknown;
 
-/** The same for an object that lasts. A stub becomes an own property on first use, and later calls skip the proxy. */
-export function createLastingStubs<Stubs>(invoke: (name: string, args: unknown[]) => unknown): Stubs {
-  const fresh = createStubs<Record<string | symbol, unknown>>(invoke);
+/**
+ * Makes every name on `base` a function that calls `invoke`, and every name on such a function a step further along a
+ * path. The result is safe to log, await and serialise. What all functions have, such as `apply`, stays their own.
+ *
+ * With `lasts`, a method becomes an own property on first use, and later calls skip the proxy.
+ */
+export function createStubs<Stubs>(invoke: Invoke, lasts?: boolean, base: object = {}, prefix = ""): Stubs {
+  const isFunction = typeof base === "function";
   let kept = 0;
-  const get = (_target: object, name: string | symbol): unknown => {
-    const value = fresh[name];
-    if (value && kept++ < MAX_KEPT) Reflect.defineProperty(stubs, name, { value, configurable: true });
+  const get = (inherited: never, name: string | symbol): unknown => {
+    if (name === Symbol.toPrimitive) return describe;
+    if (typeof name === "symbol" || PROBED.test(name) || (isFunction && name in Function)) return inherited[name];
+    const path = prefix + name;
+    const value = createStubs(invoke, lasts, (...args: unknown[]) => invoke(path, args), `${path}.`);
+    if (lasts && kept++ < MAX_KEPT) Reflect.defineProperty(base, name, { value, configurable: true });
     return value;
   };
-  const stubs = Object.create(new Proxy({}, { get }));
-  return stubs;
+  const proxy = new Proxy(lasts && isFunction ? describe : lasts ? {} : base, { get });
+  return lasts ? Object.setPrototypeOf(base, proxy) : (proxy as Stubs);
 }

@@ -16,8 +16,45 @@ export interface RemoteStream<Item, Result = unknown> {
   [Symbol.asyncIterator](): RemoteStream<Item, Result>;
 }
 
-/** What a value becomes on the other thread: its functions return promises, and its generators and async iterables are streams. */
-export type Received<T> = T extends (...args: infer Args) => infer Result
+declare const REMOTE: unique symbol;
+declare const STUB: unique symbol;
+
+/** What `remote` adds to a type. There is no such property at run time. */
+export interface RemoteMark {
+  /** The mark. */
+  readonly [REMOTE]: true;
+}
+
+/** An object that `remote` has marked. */
+export type RemoteObject<T> = T & RemoteMark;
+
+/** What tells a stub from other objects, and says what it stands for. There is no such property at run time. */
+export interface StubOf<T> {
+  /** The type of the remote object. */
+  readonly [STUB]: T;
+}
+
+/** `using` support, where the project's TypeScript libraries have it. */
+export type Dispose = SymbolConstructor extends { readonly dispose: infer Key extends symbol }
+  ? Record<Key, () => void>
+  : unknown;
+
+/** What a remote object arrives as: its methods, each of which returns a promise. */
+export type Stub<T> = Remote<RemoteObject<T>> &
+  StubOf<RemoteObject<T>> &
+  Dispose &
+  (T extends (...args: infer Args) => infer Result
+    ? (...args: Sendable<Args>) => Promise<Received<Awaited<Result>>>
+    : unknown);
+
+/** The stub of any object. */
+export type AnyStub = StubOf<unknown>;
+
+/** What a value becomes on the other thread. Remote objects become stubs, and stubs the objects again. */
+export type Received<T> = T extends StubOf<infer Home> ? Home : T extends RemoteMark ? Stub<T> : ReceivedUnmarked<T>;
+
+/** Functions return promises there, and generators and async iterables are streams. */
+export type ReceivedUnmarked<T> = T extends (...args: infer Args) => infer Result
   ? (...args: Sendable<Args>) => Promise<Received<Awaited<Result>>>
   : T extends Generator<infer Item, infer Result, never> | AsyncGenerator<infer Item, infer Result, never>
     ? RemoteStream<Received<Item>, Received<Result>>
@@ -34,8 +71,12 @@ export type Received<T> = T extends (...args: infer Args) => infer Result
           ? { [Key in keyof T]: Received<T[Key]> }
           : T;
 
-/** What may be sent where the other thread expects a `T`: a callback need not be async, nor a generator. */
-export type Sendable<T> = T extends (...args: infer Args) => PromiseLike<infer Result>
+/** What may be sent where the other thread expects a `T`: a remote object for a stub, and a stub for a remote object. */
+export type Sendable<T> =
+  T extends StubOf<infer Own> ? Own | T : T extends RemoteMark ? StubOf<T> : SendableUnmarked<T>;
+
+/** A callback need not be async, nor a generator. */
+export type SendableUnmarked<T> = T extends (...args: infer Args) => PromiseLike<infer Result>
   ? // biome-ignore lint/suspicious/noConfusingVoidType: this asks whether the result is ignored
     (...args: Args) => [Result] extends [void] ? unknown : Result | PromiseLike<Result>
   : T extends AsyncIterable<infer Item>
@@ -62,18 +103,81 @@ export type ArgumentsOf<Method> = Method extends (...args: infer Args) => unknow
 /** What a method gives to another thread. */
 export type ResultOf<Method> = Method extends (...args: never[]) => infer Result ? Received<Awaited<Result>> : never;
 
-/** An API's methods, called from another thread. */
-export type Remote<Api> = {
-  readonly [Name in MethodName<Api>]: (...args: ArgumentsOf<Api[Name]>) => Promise<ResultOf<Api[Name]>>;
+/** `T` if it is a remote object, but not if it is `any`. */
+export type IfRemote<T> = 0 extends 1 & T ? never : T extends RemoteMark ? T : never;
+
+/** The names of an API's fields that are marked remote. */
+export type FieldName<Api> = { [Key in keyof Api]-?: [IfRemote<Api[Key]>] extends [never] ? never : Key }[keyof Api] &
+  string;
+
+/** The remote objects of which an API's methods give stubs, and the API itself if it is one. */
+export type LentBy<Api> =
+  | IfRemote<Api>
+  | {
+      [Key in keyof Api]: Api[Key] extends (...args: never[]) => infer Result ? IfRemote<Awaited<Result>> : never;
+    }[keyof Api];
+
+/** The stubs among `Lent` that may be sent for a parameter, since they arrive as its type. */
+export type StubFor<Parameter, Lent> = Lent extends Parameter ? StubOf<Lent> : never;
+
+/** As `ArgumentsOf`, but a parameter also takes the stub of a remote object of its type, though it does not say so. */
+export type ArgumentsIn<Method, Lent> = [Lent] extends [never]
+  ? ArgumentsOf<Method>
+  : Method extends (...args: infer Args) => unknown
+    ? { [Key in keyof Args]: Sendable<Args[Key]> | StubFor<Args[Key], Lent> }
+    : never;
+
+/** What each way of calling gives for a method's result. */
+export interface Outcomes<Result> {
+  /** `call` and `with`. */
+  awaited: Promise<Result>;
+  /** `sync` and `syncWith`. */
+  blocking: Result;
+  /** `notify`. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: it is what a function returns
+  none: void;
+  /** A pool's `broadcast`. */
+  gathered: Promise<Result[]>;
+}
+
+/** A way of calling. */
+export type Way = keyof Outcomes<unknown>;
+
+/** What every function has. A step of a path is a function, and so has these of its own. */
+export type FunctionMember = "apply" | "bind" | "call" | "length" | "name" | "toString" | "valueOf";
+
+/** The methods and remote fields of an object, for one way of calling. */
+export type Members<Api, How extends Way, Lent> = {
+  readonly [Name in MethodName<Api>]: (...args: ArgumentsIn<Api[Name], Lent>) => Outcomes<ResultOf<Api[Name]>>[How];
+} & Paths<Api, How, Lent>;
+
+/** An object's remote fields. A method that has the name of a `FunctionMember` is written with a dot: `["log.apply"]`. */
+export type Paths<Api, How extends Way, Lent> = {
+  readonly [Name in FieldName<Api>]: Omit<Members<Api[Name], How, Lent | LentBy<Api[Name]>>, FunctionMember>;
+} & {
+  readonly [Path in ShadowedPath<Api> as `${Path[0]}.${Path[1]}`]: (
+    ...args: ArgumentsIn<Path[2], Lent>
+  ) => Outcomes<ResultOf<Path[2]>>[How];
 };
+
+/** Each method of a remote field that has the name of a `FunctionMember`, as its field, its name and its type. */
+export type ShadowedPath<Api> = {
+  [Field in FieldName<Api>]: {
+    [Name in MethodName<Api[Field]> & FunctionMember]: [Field, Name, Api[Field][Name]];
+  }[MethodName<Api[Field]> & FunctionMember];
+}[FieldName<Api>];
+
+/** An API's methods, called from another thread. */
+export type Remote<Api> = Members<Api, "awaited", LentBy<Api>>;
 
 /** An API's methods, called from another thread that blocks for the result. */
-export type RemoteSync<Api> = {
-  readonly [Name in MethodName<Api>]: (...args: ArgumentsOf<Api[Name]>) => ResultOf<Api[Name]>;
-};
+export type RemoteSync<Api> = Members<Api, "blocking", LentBy<Api>>;
 
 /** An API's methods, called from another thread that wants no answer. */
-export type RemoteNotify<Api> = { readonly [Name in MethodName<Api>]: (...args: ArgumentsOf<Api[Name]>) => void };
+export type RemoteNotify<Api> = Members<Api, "none", LentBy<Api>>;
+
+/** The ways to call an API's methods. */
+export type Calls<Api> = Pick<LinkMembers<Api>, "call" | "with" | "notify" | "sync" | "syncWith">;
 
 /** The API of a link that was given no type: any method, with any arguments. */
 export type UnknownApi = Record<string, (...args: unknown[]) => unknown>;
@@ -89,7 +193,7 @@ export interface LinkStats {
   readonly pending: number;
   /** Calls from the other end whose handlers have not finished. */
   readonly running: number;
-  /** Handles for callbacks and streams, lent to the other end or borrowed from it. */
+  /** Handles for callbacks, streams and remote objects, lent to the other end or borrowed from it. */
   readonly handles: number;
   /** Shared buffers that both ends know by number. */
   readonly buffers: number;

@@ -3,6 +3,7 @@ import { StrettoError } from "../core/errors.ts";
 import { type JobTerms, watchTerms } from "../core/job-options.ts";
 import { after, now } from "../core/platform.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "../link/options.ts";
+import { remoteState } from "../link/remote-state.ts";
 import { workerFailed } from "../transport/liveness.ts";
 import { Accounts } from "./accounts.ts";
 import { Capacity } from "./capacity.ts";
@@ -83,7 +84,8 @@ export class Board {
     if (typeof placement !== "object" && this.settings.maxQueue < Infinity) this.#admit(task);
     if (!secureSimple(args)) {
       // A call that an idle worker takes at once is read by its link, and needs no copy.
-      task.borrowed = !task.seat && this.#dispatcher.hasIdleWorker();
+      // A stub in it would have to go to its own worker, which only the copying finds out.
+      task.borrowed = !task.seat && !this.#hasStubs() && this.#dispatcher.hasIdleWorker();
       if (!task.borrowed) this.#copyArguments(task);
     }
 
@@ -149,10 +151,13 @@ export class Board {
   }
 
   #copyArguments(task: Task): void {
-    const { args, reusable, hasReferences } = this.snapshots.take(task.args);
+    const { args, reusable, hasReferences, origins } = this.snapshots.take(task.args);
     task.args = args;
     task.reusable = reusable;
     if (hasReferences) task.context = captureContext();
+    task.seat ??= origins.flatMap((link) =>
+      this.crew.seats.filter(({ member }) => member?.session.status.link === link),
+    )[0];
     // A getter may have closed the pool, or aborted the call.
     this.#refuseIfUnwanted(task.terms);
   }
@@ -163,6 +168,10 @@ export class Board {
     for (const { task, terms } of attempts.slice(attempts.indexOf(attempt) + 1).reverse()) {
       if (task && terms?.signal?.aborted) this.abort(task, terms.signal.reason);
     }
+  }
+
+  #hasStubs(): boolean {
+    return !!remoteState().remotes && this.crew.seats.some(({ member }) => member?.hasStubs);
   }
 
   #busy(): number {

@@ -95,13 +95,13 @@ export class Crew {
     this.#cancelSweep = after(ms, () => this.#sweep(), false);
   }
 
-  /** Retires the workers that have been idle for long enough. One with a stream or a call of its own under way is not idle. */
+  /** Retires the workers that have been idle for long enough. One with a stub, or a stream or a call of its own, is not idle. */
   #sweep(): void {
     let next = Math.max(this.#idleTimeout, 10);
     this.#cancelSweep = undefined;
     for (const seat of this.seats.slice(this.#minSize)) {
       const { member } = seat;
-      if (!member?.isUp || member.attempts.length > 0 || member.session.isInUse()) continue;
+      if (!member?.isUp || member.attempts.length > 0 || member.session.isInUse() || member.hasStubs) continue;
       const left = member.changedAt + this.#idleTimeout - now();
       if (left > 0) next = Math.min(next, left);
       else {

@@ -2,7 +2,7 @@ import type { StrettoError } from "../core/errors.ts";
 import type { JobTerms } from "../core/job-options.ts";
 import type { Pending } from "../link/outgoing.ts";
 import type { Session } from "../link/session.ts";
-import { OPEN, OPEN_IN_CROWD, POOLED_CALL, THROW, URGENT_CALL } from "../protocol.ts";
+import { OBJECT_REFERENCE, OPEN, OPEN_IN_CROWD, POOLED_CALL, THROW, URGENT_CALL } from "../protocol.ts";
 import type { TaskOf } from "./task.ts";
 import type { TaskQueue } from "./task-queue.ts";
 
@@ -89,6 +89,12 @@ export class Member {
 
   get isUp(): boolean {
     return this.readyAt !== undefined && !this.session.status.endError;
+  }
+
+  /** Whether this thread holds a stub of one of the worker's objects. */
+  get hasStubs(): boolean {
+    for (const { kind } of this.session.handles.borrowed.values()) if (kind >= OBJECT_REFERENCE) return true;
+    return false;
   }
 
   /** Whether it may be sent a call. */

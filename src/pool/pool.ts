@@ -1,11 +1,12 @@
 import { requireSharedMemory } from "../core/capabilities.ts";
 import { StrettoError } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
-import { checkJobOptions, JOB_RULES, resolveJob } from "../core/job-options.ts";
+import { checkJobOptions, JOB_RULES, type JobTerms, resolveJob } from "../core/job-options.ts";
 import { badOption, between, check, checkOptions, ofType, oneOf, type Rule } from "../core/options.ts";
+import { withCallStack } from "../link/errors.ts";
 import { seal } from "../link/link.ts";
 import { linkRules } from "../link/options.ts";
-import { createLastingStubs, createStubs } from "../link/stubs.ts";
+import { createStubs } from "../link/stubs.ts";
 import type { UnknownApi } from "../link/types.ts";
 import type { Endpoint } from "../transport/endpoint.ts";
 import { Board, type Placement, type Settings } from "./board.ts";
@@ -87,10 +88,18 @@ export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: Poo
     args: unknown[],
     jobOptions: PoolCallOptions | undefined,
     placement: Placement,
-  ): Promise<unknown> =>
-    new Promise((resolve, reject) => {
-      board.submit(name, args, resolveJob(jobOptions, runningJob()), placement, resolve, reject);
+  ): Promise<unknown> => {
+    let terms: JobTerms | undefined;
+    const call = new Promise((resolve, reject) => {
+      terms = resolveJob(jobOptions, runningJob());
+      board.submit(name, args, terms, placement, resolve, reject);
     });
+    if (!options.development) return call;
+    // The end of a worker or of the pool rejects many calls with one error, and so may a signal.
+    const isShared = (error: Error): boolean =>
+      error === terms?.signal?.reason || (error instanceof StrettoError && /CLOSED|WORKER_FAILED/.test(error.code));
+    return withCallStack(call, isShared);
+  };
 
   async function broadcast(name: string, args: unknown[]): Promise<unknown[]> {
     const started = crew.seats.filter(({ member }) => member);
@@ -99,14 +108,14 @@ export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: Poo
   }
 
   const pool: PoolMembers<Api> = {
-    call: createLastingStubs((name, args) => submit(name, args, undefined, undefined)),
+    call: createStubs((name, args) => submit(name, args, undefined, undefined), true),
     with(callOptions) {
       checkJobOptions(callOptions, callRules);
       // A key alone gives a call no terms to carry.
       const terms = Object.keys(callOptions).some((name) => name !== "key") ? callOptions : undefined;
       return createStubs((name, args) => submit(name, args, terms, callOptions.key));
     },
-    broadcast: createLastingStubs(broadcast),
+    broadcast: createStubs(broadcast, true),
     map(name, items, mapOptions = {}) {
       check("The method's name", name, ofType("string"));
       check("items", items, [

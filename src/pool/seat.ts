@@ -52,6 +52,7 @@ export class Seat {
       worker = this.#owner.spawn() as AnyEndpoint;
       if (!worker?.postMessage || !worker.terminate) throw badOption("The pool's function must return a new Worker.");
       const member = new Member(open(worker, this.#owner.linkOptions), this.#owner.onAnswer);
+      present(member.session);
       const { closed } = member.session.shutdown;
       this.member = member;
       this.closing.add(closed);
@@ -95,7 +96,7 @@ export class Seat {
       const tooSlow = new StrettoError("TIMEOUT", `A worker's setup took over ${limit} ms. Raise startTimeout.`);
       cancelTimer = after(limit, () => session.shutdown.finish(tooSlow));
       member.hasScheduler = (await session.outgoing.call(JOIN_POOL, [member.claims])) as boolean;
-      await Promise.race([this.#owner.setup(present(session)), session.shutdown.closed]);
+      await Promise.race([this.#owner.setup(session.status.link as Link<never>), session.shutdown.closed]);
       if (session.status.endError) throw session.status.endError;
       member.readyAt = member.changedAt = now();
       if (this.member === member) this.#owner.changed(this);

@@ -7,19 +7,23 @@ import {
   NO_ROOM,
   transfer,
 } from "../codec/index.ts";
-import { marks } from "../codec/transfer.ts";
+import { marks } from "../codec/marks.ts";
 import { StrettoError } from "../core/errors.ts";
 import { crossesByReference } from "../link/references.ts";
+import { isRemote, originOf } from "../link/remote-state.ts";
 import { isStream } from "../link/stream-source.ts";
+import type { Link } from "../link/types.ts";
 import { cloneForLater } from "../transport/clone.ts";
 
 /** Arguments as they were at their call. */
 export interface Snapshot {
   readonly args: unknown[];
-  /** Whether sending them uses nothing up, as it would a transfer or a generator. */
+  /** Whether sending them uses nothing up, as it would a transfer or a generator, or a remote object, which is then disposed. */
   readonly reusable: boolean;
   /** Whether anything in them crosses by reference. */
   readonly hasReferences: boolean;
+  /** The link that each stub in them came from. */
+  readonly origins: Link[];
 }
 
 /** The most fields that are copied by hand. */
@@ -29,7 +33,8 @@ const canChange = (value: unknown): boolean => typeof value === "function" || (t
 
 /** A copy of a small plain object whose fields are all primitive. It gives up before it runs any getter. */
 function copyFlat(record: object): object | undefined {
-  if (marks().count > 0 || Object.getPrototypeOf(record) !== Object.prototype || isStream(record)) return undefined;
+  if (marks().count > 0 || Object.getPrototypeOf(record) !== Object.prototype || isStream(record) || isRemote(record))
+    return undefined;
   let fields = 0;
   for (const key in record) {
     const field = Object.getOwnPropertyDescriptor(record, key);
@@ -94,8 +99,9 @@ export class Snapshots {
       // What was transferred, and large buffers, which the codec copied, are the pool's own now, and move on by transfer.
       const carrier = moved.length > 0 && copy.find((value) => typeof value === "object" && value);
       if (carrier) transfer(carrier, moved as object[]);
-      const reusable = moved.length === 0 && !this.#references.some(isStream);
-      return { args: copy, reusable, hasReferences: this.#references.length > 0 };
+      const reusable = moved.length === 0 && !this.#references.some((value) => isRemote(value) || isStream(value));
+      const origins = this.#references.flatMap((value) => originOf(value)?.link ?? []);
+      return { args: copy, reusable, hasReferences: this.#references.length > 0, origins };
     } catch (error) {
       encoder.rollback();
       throw error;

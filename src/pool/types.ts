@@ -1,7 +1,16 @@
 import type { Durations } from "../core/histogram.ts";
 import type { JobOptions } from "../core/job-options.ts";
 import type { LinkOptions } from "../link/options.ts";
-import type { ArgumentsOf, AsyncDispose, Link, MethodName, Remote, ResultOf, UnknownApi } from "../link/types.ts";
+import type {
+  ArgumentsOf,
+  AsyncDispose,
+  Link,
+  Members,
+  MethodName,
+  Remote,
+  ResultOf,
+  UnknownApi,
+} from "../link/types.ts";
 
 /** The options of `createPool`. Link options apply to each worker's link. */
 export interface PoolOptions<Api = UnknownApi> extends LinkOptions {
@@ -38,9 +47,7 @@ export interface MapOptions extends PoolCallOptions {
 }
 
 /** An API's methods, run once on every worker. */
-export type RemoteBroadcast<Api> = {
-  readonly [Name in MethodName<Api>]: (...args: ArgumentsOf<Api[Name]>) => Promise<ResultOf<Api[Name]>[]>;
-};
+export type RemoteBroadcast<Api> = Members<Api, "gathered", never>;
 
 /** What a pool holds, and has done so far. Times are in ms. */
 export interface PoolStats {

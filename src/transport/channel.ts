@@ -4,15 +4,7 @@ import { sharedMemoryProblem } from "../core/capabilities.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
 import { after, threads } from "../core/platform.ts";
-import {
-  ITEM,
-  PART,
-  type PortMessage,
-  type PostedFrame,
-  RETURN,
-  type ReplyAttachments,
-  WEIGHT_BYTES,
-} from "../protocol.ts";
+import { ITEM, PART, type PortMessage, RETURN, type ReplyAttachments, WEIGHT_BYTES } from "../protocol.ts";
 import type { AnyEndpoint } from "./endpoint.ts";
 import { Inbox, type OpenFrame } from "./inbox.ts";
 import type { OnGone } from "./liveness.ts";
@@ -276,12 +268,10 @@ export class Channel implements Source {
   #receive(message: PortMessage): void {
     if (typeof message === "number") this.outbox.acknowledge(message);
     else if (!Array.isArray(message)) this.replyAttachments = this.isBlocked ? message : undefined;
-    else if (Array.isArray(message[0])) for (const frame of message) this.#receive(frame as PostedFrame);
     // A frame that comes before its sender's greeting is an early one, and will be posted again.
-    else if (this.#hasMet && this.inbox.add(message as PostedFrame)) {
-      const frame = message as PostedFrame;
-      this.outbox.acknowledge(frame[4]);
-      this.#events.preview(frame[1], frame[2]);
+    else if (this.#hasMet && this.inbox.add(message)) {
+      this.outbox.acknowledge(message[4]);
+      this.#events.preview(message[1], message[2]);
     }
   }
 

@@ -1,7 +1,7 @@
 import { builtin } from "../core/platform.ts";
 import { MARK } from "../protocol.ts";
 
-/** What a link can be made over: a web `Worker`, a `node:worker_threads` `Worker` or a `MessagePort`. */
+/** What a link can be made over: a web `Worker`, a `node:worker_threads` `Worker` or a `MessagePort`, or what `windowEndpoint` gives. */
 export interface Endpoint {
   /** The platform's own method. An object that has nothing else, such as a window, is refused. */
   postMessage(message: never, transfer: never): void;
@@ -22,6 +22,11 @@ export interface AnyEndpoint {
   unref?(): void;
   hasRef?(): boolean;
   readonly threadId?: number;
+  readonly window?: unknown;
+  /** Set by `windowEndpoint`, which sees its peer's end itself. A Web Lock would keep pages out of the back/forward cache. */
+  readonly watchesPeer?: boolean;
+  /** Set by `stretto/comlink` on an endpoint that only the link listens to, and that may be unable to carry a port. */
+  readonly carriesFrames?: boolean;
 }
 
 /** Replaces a method of an object, and returns the function that puts it back. */

@@ -145,7 +145,7 @@ export class Inbox implements OpenFrame {
     this.id = frame[2];
     this.#weight = frame[3];
     this.memory = payload && memoryOf(payload);
-    this.attachments = frame[6];
+    this.attachments = frame[6] ?? undefined;
     this.startAt = this.length = 0;
     if (this.kind !== NEW_RING) return true;
     this.#ring = ringIn(payload as SharedArrayBuffer, (payload as SharedArrayBuffer).byteLength);

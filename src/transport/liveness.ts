@@ -1,6 +1,6 @@
 import { FOR_SERVERS } from "../core/build.ts";
 import { StrettoError } from "../core/errors.ts";
-import { inPage, inWebWorker, isBun, isDeno, threads } from "../core/platform.ts";
+import { after, inPage, inWebWorker, isBun, isDeno, threads } from "../core/platform.ts";
 import { type AnyEndpoint, listen, patch } from "./endpoint.ts";
 
 /** Hears why a thread is gone. */
@@ -14,6 +14,13 @@ export function workerFailed(what: string, cause?: unknown): StrettoError {
     `The worker ${what}${detail ? ` (${String(detail)})` : ""}. Start a new one.`,
     cause === undefined ? undefined : { cause },
   );
+}
+
+/** The error for a web worker's `error` event. */
+export function scriptFailed({ message, error }: ErrorEvent, hasStarted?: boolean): StrettoError {
+  return message
+    ? workerFailed(FOR_SERVERS && hasStarted ? "threw" : "threw as it started", error ?? new Error(message))
+    : workerFailed("script failed to load: check its URL, imports and headers");
 }
 
 /** The error for a link that has been closed, by either end or with its port. */
@@ -64,12 +71,7 @@ export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onG
   const stop = listen(endpoint, "error", (event: ErrorEvent) => {
     if (started() && !(FOR_SERVERS && threads)) return;
     event.preventDefault();
-    failure = event.message
-      ? workerFailed(
-          FOR_SERVERS && started() ? "threw" : "threw as it started",
-          event.error ?? new Error(event.message),
-        )
-      : workerFailed("script failed to load: check its URL, imports and headers");
+    failure = scriptFailed(event, FOR_SERVERS && started());
     if (!FOR_SERVERS || !endpoint.threadId) onGone(failure);
   });
   if (!FOR_SERVERS || !threads) return [stop, restore];
@@ -129,7 +131,7 @@ export function holdLife(callback: (name?: string) => void): () => void {
   let release = (): void => {};
   const manager = locks();
   if (manager) {
-    const name = `${origin} stretto ${crypto.randomUUID()}`;
+    const name = `stretto ${crypto.randomUUID()}`;
     const released = new Promise<void>((resolve) => (release = resolve));
     const hold = (): Promise<void> => {
       callback(name);
@@ -140,16 +142,23 @@ export function holdLife(callback: (name?: string) => void): () => void {
   return release;
 }
 
+/** How long a peer whose lock was free from the start has to show that it is alive (ms). */
+const PROOF_PATIENCE = 30_000;
+
 /**
- * Reports when the peer's lock comes free, and returns the function that stops watching. Locks belong to one origin, so
- * another origin's cannot be watched.
+ * Reports when the peer's lock comes free, and returns the function that stops watching.
+ *
+ * A lock that is free from the start has two explanations. The peer has just died. Or it is of another origin or storage
+ * partition, whose locks cannot be seen from here, and then it goes on with the handshake, which `hasGoneOn` tells.
  */
-export function watchLife(name: string, onGone: OnGone): () => void {
+export function watchLife(name: string, hasGoneOn: () => boolean, onGone: OnGone): () => void {
   const watching = new AbortController();
-  if (name.startsWith(`${globalThis.origin} `)) {
-    locks()
-      ?.request(name, { signal: watching.signal }, () => goneSoon(onGone))
-      .catch(() => {});
-  }
+  locks()
+    ?.request(name, { ifAvailable: true }, (isFree) =>
+      isFree
+        ? after(PROOF_PATIENCE, () => hasGoneOn() || goneSoon(onGone))
+        : locks()?.request(name, { signal: watching.signal }, () => goneSoon(onGone)),
+    )
+    .catch(() => {});
   return () => watching.abort();
 }

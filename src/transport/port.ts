@@ -1,5 +1,6 @@
+import { notReceivable } from "../codec/index.ts";
 import { FOR_SERVERS } from "../core/build.ts";
-import { StrettoError, unsupported } from "../core/errors.ts";
+import { unsupported } from "../core/errors.ts";
 import { isDeno, needsPrivatePort, now, threads } from "../core/platform.ts";
 import {
   GOODBYE,
@@ -8,6 +9,7 @@ import {
   type PortMessage,
   type PostedFrame,
   ROUTE,
+  UNLOADING,
   VERSION,
   WEIGHT_BYTES,
 } from "../protocol.ts";
@@ -16,6 +18,7 @@ import { holdForStart, renewUnref, watchLifeline } from "./deno.ts";
 import { type AnyEndpoint, listen, listenMarked, postMarked, unrefIfUnheard } from "./endpoint.ts";
 import {
   beforeThreadEnds,
+  goneSoon,
   holdLife,
   intercept,
   linkClosed,
@@ -61,9 +64,12 @@ export class Port {
   #offered: AnyEndpoint;
   /** Set for good once the peer is known to listen there. */
   #route: AnyEndpoint | undefined;
-  /** Frames that were sent before there was a route, what they transfer, and their bytes. */
-  #early: PostedFrame[] = [];
-  #earlyTransfers: unknown[] = [];
+  /** Whether this end offers a port with its greeting. */
+  readonly #greetsWithPort: boolean;
+  /** For each way in, the spare copy of the frame that comes next on it, if it has one. */
+  readonly #spares = new Map<AnyEndpoint, PostedFrame | false>();
+  /** Frames that were sent before there was a route, each with what it transfers, and their bytes. */
+  #early: Array<[PostedFrame, unknown[]]> = [];
   #earlyBytes = 0;
   /** Messages wait here until this thread holds its lock, so that a link that is ready can always notice a death. */
   #untilLocked: Array<() => void> | undefined = [];
@@ -75,6 +81,8 @@ export class Port {
   #isTerminating = false;
   #stopListening: (() => void) | undefined;
   #watching = false;
+  /** The step of the peer's latest greeting. */
+  #peerStep = 0;
   #held: boolean | undefined;
   #clockOffset = Infinity;
 
@@ -83,7 +91,8 @@ export class Port {
     this.#block = block;
     this.#limit = limit;
     this.#events = events;
-    this.makesRoute = !needsPrivatePort() && endpoint instanceof MessagePort;
+    this.#greetsWithPort = !endpoint.carriesFrames && needsPrivatePort();
+    this.makesRoute = !endpoint.carriesFrames && !this.#greetsWithPort && !!endpoint.start;
     let unreadable = 0;
     this.#cleanups = [
       ...watchEndpoint(endpoint, () => this.#heard, events.gone),
@@ -95,11 +104,15 @@ export class Port {
       }),
       listenMarked(endpoint, (data) => this.#receive(data, endpoint)),
       listen(endpoint, "messageerror", () => {
-        if (this.#route === endpoint) this.#unreadable();
+        if (this.#route === endpoint) this.#receive(undefined, endpoint);
         if (this.#met) return;
         // Shared memory cannot be read in another process, such as a shared worker's: meet again without it.
         if (++unreadable === MAX_UNREADABLE) this.#block = undefined;
         this.#greet();
+      }),
+      // A page that goes into the back/forward cache may come back.
+      listen(globalThis as never, "pagehide", ({ persisted }: PageTransitionEvent) => {
+        if (!persisted) this.post({ version: VERSION, step: UNLOADING });
       }),
     ];
     if (FOR_SERVERS && endpoint.terminate && endpoint.on) {
@@ -115,7 +128,7 @@ export class Port {
       for (const receive of waiting) receive();
     };
     // A worker does not outlive its creator, which therefore needs no lock.
-    if (endpoint.terminate) locked();
+    if (endpoint.terminate || endpoint.watchesPeer) locked();
     else this.#cleanups.push(holdLife(locked));
     this.#greet();
   }
@@ -140,7 +153,7 @@ export class Port {
    */
   postFrame(frame: PostedFrame, transfer: unknown[] | undefined): void {
     if (this.#route) {
-      this.post(frame, transfer);
+      this.#postFrameOn(this.#route, frame, transfer);
       return;
     }
     const moved = transfer?.filter((item) => item !== frame[5]) ?? [];
@@ -149,16 +162,15 @@ export class Port {
     this.#earlyBytes += frame[3] * WEIGHT_BYTES;
     // A port or a stream cannot be copied, so a frame that moves one has to wait.
     const canCopy = kept.every((item) => item instanceof ArrayBuffer);
-    if (canCopy && this.#earlyBytes <= MAX_EAGER_BYTES) this.#postOn(this.#offered, frame);
-    this.#early.push(frame);
-    for (const item of kept) this.#earlyTransfers.push(item);
+    if (canCopy && this.#earlyBytes <= MAX_EAGER_BYTES) this.#postFrameOn(this.#offered, frame);
+    this.#early.push([frame, kept]);
   }
 
   /** Settles on a route, and posts the early frames on it. Call it once the peer has a greeting, or will get one first. */
   useRoute(): void {
     this.#route ??= this.#offered;
     if (isDeno) holdForStart(this, false);
-    if (this.#early.length > 0) this.post(this.#early.splice(0), this.#earlyTransfers.splice(0));
+    for (const [frame, transfer] of this.#early.splice(0)) this.postFrame(frame, transfer);
   }
 
   /** For an end that is blocked or ending, and so cannot hear the greeting of a peer that missed its own. */
@@ -173,7 +185,7 @@ export class Port {
       try {
         next = threads?.receiveMessageOnPort(port as never);
       } catch {
-        this.#unreadable();
+        this.#receive(undefined, port, false);
       }
       if (!next) continue;
       this.#receive(next.message, port, false);
@@ -199,7 +211,6 @@ export class Port {
     this.post({ version: VERSION, step: GOODBYE });
     this.#isClosed = true;
     this.#early = [];
-    this.#earlyTransfers = [];
     this.#block = undefined;
     for (const port of this.#ports.splice(0)) port.close();
   }
@@ -212,7 +223,7 @@ export class Port {
 
   #greet(): void {
     if (this.#isClosed) return;
-    if (needsPrivatePort()) this.#offered = this.#offerPort(this.#greeting(0));
+    if (this.#greetsWithPort) this.#offered = this.#offerPort(this.#greeting(0));
     else postMarked(this.#endpoint, this.#greeting(0));
   }
 
@@ -233,12 +244,14 @@ export class Port {
     this.#ports.push(port);
     if (port.on) port.on("message", (data: unknown) => this.#receive(data, port));
     else port.onmessage = (event) => this.#receive(event.data, port);
-    listen(port, "messageerror", () => this.#unreadable());
+    listen(port, "messageerror", () => this.#receive(undefined, port));
     port.unref?.();
   }
 
-  #unreadable(): void {
-    this.#events.gone(new StrettoError("NOT_CLONEABLE", "Cannot receive a value on this thread."));
+  #postFrameOn(route: AnyEndpoint, frame: PostedFrame, transfer?: unknown[]): void {
+    // Only in a browser, and only over a port, can the peer be in another process or origin.
+    if (frame[5] && frame[6] && !threads && this.#endpoint.start) this.#postOn(route, [...frame.slice(0, 6), null]);
+    this.#postOn(route, frame, transfer);
   }
 
   #postOn(route: AnyEndpoint, message: unknown, transfer?: unknown[]): void {
@@ -250,13 +263,21 @@ export class Port {
     }
   }
 
+  /** `data` is undefined for a message that the platform could not read. */
   #receive(data: unknown, from: AnyEndpoint, inTask = true): void {
     if (this.#isClosed) return;
     if (isDeno) renewUnref(from);
-    if (this.#untilLocked) this.#untilLocked.push(() => this.#receive(data, from, false));
-    else if ((data as Greeting).version) this.#answer(data as Greeting, from);
+    if (this.#untilLocked) {
+      this.#untilLocked.push(() => this.#receive(data, from, false));
+      return;
+    }
+    const message = data ?? this.#spares.get(from);
+    const isSpare = (data as PostedFrame | undefined)?.[6] === null;
+    if (this.#spares.size > 0 || isSpare) this.#spares.set(from, isSpare && (data as PostedFrame));
+    if (!message && message !== 0) this.#events.gone(notReceivable());
+    else if ((message as Greeting).version) this.#answer(message as Greeting, from);
     // Deno delivers several messages in one task, with no microtasks between them.
-    else this.#events.message(data as PortMessage, inTask && !isDeno);
+    else if (!isSpare) this.#events.message(message as PortMessage, inTask && !isDeno);
   }
 
   #answer(
@@ -275,7 +296,8 @@ export class Port {
       return;
     }
     if (port) this.#listenOn(port);
-    if (step === ROUTE) return;
+    if (step === UNLOADING) goneSoon(this.#events.gone);
+    if (step < 0) return;
     const route = this.makesRoute ? (this.#route ?? this.#offerPort({ version, step: ROUTE })) : (port ?? from);
     this.clockOffset(time);
     this.#route ??= route;
@@ -288,9 +310,10 @@ export class Port {
       }
       this.#events.met(block, maxMessageBytes);
     }
+    this.#peerStep = step;
     if (lock && !this.#watching) {
       this.#watching = true;
-      this.#cleanups.push(watchLife(lock, this.#events.gone));
+      this.#cleanups.push(watchLife(lock, () => this.#peerStep > step, this.#events.gone));
     }
     if (step < LAST_STEP) this.#postOn(route, this.#greeting(step + 1));
     this.useRoute();

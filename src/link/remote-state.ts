@@ -1,0 +1,44 @@
+// What links and `remote` have to know of each other. All that only the owner of a remote object needs is in
+// `remote.ts`, behind these hooks, so that an app which marks nothing does not ship it.
+import { type Marks, marks } from "../codec/marks.ts";
+import type { Link } from "./types.ts";
+
+/** Any function. */
+export type Callable = (...args: unknown[]) => unknown;
+
+/** Where a stub came from. */
+export interface Origin {
+  readonly link: Link;
+  /** The object's handle on that link. Throws if the stub has been released, or the link has ended. */
+  getHandle(): number;
+}
+
+/** Ends a link's hold on an object. `wasSent` is false if the frame that had it was taken back. Never rejects. */
+export type LetGo = (wasSent?: boolean) => Promise<void> | undefined | void;
+
+/** Every copy of the package on a thread shares this, so its names must not change. */
+interface RemoteState extends Marks {
+  /** A stub has its origin here, and an object of this thread's has undefined. */
+  remotes?: WeakMap<object, Origin | undefined>;
+  /** Finds a method that only a mark opens, with its `this`. */
+  findRemoteMethod?(object: object, path: string): [receiver: object, method: Callable] | undefined;
+  /** Counts a link as a holder of a marked object. `exposed` is that link's API. */
+  holdRemote?(object: object, exposed: object | undefined): LetGo;
+}
+
+export const remoteState = marks as () => RemoteState;
+
+/** Makes an object cross by reference from now on. */
+export function markRemote(object: object, origin?: Origin): void {
+  remoteState().remotes = (remoteState().remotes ?? new WeakMap()).set(object, origin);
+}
+
+/** Whether a value is a remote object or a stub. */
+export function isRemote(value: unknown): boolean {
+  return !!remoteState().remotes?.has(value as object);
+}
+
+/** The origin of a stub, or undefined for any other value. */
+export function originOf(value: unknown): Origin | undefined {
+  return remoteState().remotes?.get(value as object);
+}

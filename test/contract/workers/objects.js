@@ -1,0 +1,4 @@
+import { expose } from "stretto";
+import { api } from "./objects-api.js";
+
+expose(api);
