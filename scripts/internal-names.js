@@ -11,7 +11,7 @@ export const INTERNAL_NAMES = `
   createDecoder crowded decoder defer deliver delivered encoder end ended endError ending expect expectPeer fail failure fields
   finish finishFirst flowing follow frame free goesOn gone goneError greetAgain handle handOver afterContents arrivals canSend contents controller each isTrial onPart pairs hangUp
   hasAttachments hasByNow hasNews heard hold id inbox incoming inline isAwaited isAwake isBlocked isInUse isLeaving
-  isOver isSent waitsToSkip takeFrame window isWorthSpinning items keep keepResult keepsAlive kill kind known lend limit list lost mailbox mark
+  isOver isSent waitsToSkip takeFrame spinTime isWorthSpinning items keep keepResult keepsAlive kill kind known lend limit list lost mailbox mark
   makesRoute maxBytes mayGrow memory met moved onItem only open openRing optional options outbox outgoing own park peek peer peerClosed
   peerReceived peerSent Plain plain poll post postedBytes postFrame prepare preview promise pull readHandle
   receipt receive received referenced references released releaseOne replyAttachments replyWire rest restore resume

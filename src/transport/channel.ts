@@ -129,7 +129,7 @@ export class Channel implements Source {
    */
   prepare(): void {
     try {
-      if (!this.isAwake && this.outbox.memory && this.spinner.window > 0 && this.spinner.waitsToSkip === 0)
+      if (!this.isAwake && this.outbox.memory && this.spinner.spinTime > 0 && this.spinner.waitsToSkip === 0)
         this.outbox.wakePeer();
     } catch {
       Promise.resolve().then(this.#wakeBothEnds);

@@ -1,8 +1,9 @@
 import { notReceivable } from "../codec/index.ts";
 import { FOR_SERVERS } from "../core/build.ts";
 import { unsupported } from "../core/errors.ts";
-import { isDeno, needsPrivatePort, now, threads } from "../core/platform.ts";
+import { isDeno, isJavaScriptCore, needsPrivatePort, now, threads } from "../core/platform.ts";
 import {
+  CACHED,
   GOODBYE,
   type Greeting,
   LAST_STEP,
@@ -112,7 +113,7 @@ export class Port {
       }),
       // A page that goes into the back/forward cache may come back.
       listen(globalThis as never, "pagehide", ({ persisted }: PageTransitionEvent) => {
-        if (!persisted) this.post({ version: VERSION, step: UNLOADING });
+        if (!persisted || isJavaScriptCore) this.post(this.#greeting(persisted ? CACHED : UNLOADING));
       }),
     ];
     if (FOR_SERVERS && endpoint.terminate && endpoint.on) {
@@ -236,7 +237,7 @@ export class Port {
   }
 
   #greeting(step: number): Greeting {
-    const shared = step < 2 ? this.#block : undefined;
+    const shared = step === 0 || step === 1 ? this.#block : undefined;
     return { version: VERSION, step, time: now(), maxMessageBytes: this.#limit, shared, lock: this.#lock };
   }
 
@@ -313,7 +314,8 @@ export class Port {
     this.#peerStep = step;
     if (lock && !this.#watching) {
       this.#watching = true;
-      this.#cleanups.push(watchLife(lock, () => this.#peerStep > step, this.#events.gone));
+      const onFree: OnGone = (error) => this.#peerStep === CACHED || this.#events.gone(error);
+      this.#cleanups.push(watchLife(lock, () => this.#peerStep > step, onFree));
     }
     if (step < LAST_STEP) this.#postOn(route, this.#greeting(step + 1));
     this.useRoute();

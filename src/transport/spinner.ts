@@ -25,7 +25,7 @@ export class Spinner {
   until = 0;
   readonly #mode: WaitMode;
   /** In ms. Worked out at the first wait, since counting cores is slow. */
-  window = -1;
+  spinTime = -1;
   #looks = 0;
   #misses = 0;
   waitsToSkip = 0;
@@ -40,19 +40,19 @@ export class Spinner {
       this.waitsToSkip--;
       return true;
     }
-    if (this.window < 0) {
-      this.window = this.#mode === "spin" ? LONG_WINDOW : this.#mode === "auto" && coreCount() > 1 ? WINDOW : 0;
+    if (this.spinTime < 0) {
+      this.spinTime = this.#mode === "spin" ? LONG_WINDOW : this.#mode === "auto" && coreCount() > 1 ? WINDOW : 0;
     }
-    return this.window === 0;
+    return this.spinTime === 0;
   }
 
   /** Begins a wait, or goes on with one. Returns whether to poll some more. */
   goesOn(time: number): boolean {
     if (this.until === 0) {
       if (this.skips()) return false;
-      this.until = time + this.window;
+      this.until = time + this.spinTime;
       this.#looks = 0;
-    } else if (time > this.until || ++this.#looks > this.window * LOOKS_PER_MS) this.#miss();
+    } else if (time > this.until || ++this.#looks > this.spinTime * LOOKS_PER_MS) this.#miss();
     return this.until !== 0;
   }
 

@@ -51,6 +51,7 @@ const FIREFOX_PREFERENCES = {
   "browser.topsites.contile.enabled": false,
   "datareporting.healthreport.uploadEnabled": false,
   "datareporting.policy.dataSubmissionEnabled": false,
+  "dom.disable_open_during_load": false,
   "dom.max_script_run_time": 0,
   "dom.push.connection.enabled": false,
   "extensions.getAddons.cache.enabled": false,
