@@ -16,7 +16,9 @@ export interface RemoteStream<Item, Result = unknown> {
   [Symbol.asyncIterator](): RemoteStream<Item, Result>;
 }
 
+/** The key of a `RemoteMark`. */
 declare const REMOTE: unique symbol;
+/** The key of a `StubOf`. */
 declare const STUB: unique symbol;
 
 /** What `remote` adds to a type. There is no such property at run time. */

@@ -62,7 +62,7 @@ for (const snippet of PAGES.flatMap((path) => snippetsOf(path))) {
   const promised = promisedBy(snippet);
   if (promised.length === 0) continue;
   const { name: entry, code, path, line } = snippet.own.find(({ name }) => name.startsWith("main.")) ?? snippet.own[0];
-  const isWeb = code.includes("new Worker(") && !code.includes("node:worker_threads");
+  const isWeb = /new (Shared)?Worker\(/.test(code) && !code.includes("node:worker_threads");
 
   test(`${path}:${line} prints what it says`, {
     skip: isWeb && skipWithout("chromium"),
