@@ -36,9 +36,9 @@ export const GOODBYE = -1;
 /** Not part of the handshake: only a port to listen on, such as the one on which all else from its sender will come. */
 export const ROUTE = -2;
 /** Not part of the handshake: the sender's page is being unloaded. Its other listeners may yet send a few frames. */
-export const UNLOADING = -3;
+export const UNLOADING = 5;
 /** Not part of the handshake: the sender's page goes into WebKit's back/forward cache, which frees its lock for good. */
-export const CACHED: number = LAST_STEP + 1;
+export const CACHED = 6;
 
 /** Between two windows, each greeting is wrapped in an object with this key. Nothing else goes by the window. */
 export const WINDOW_MARK = "@stretto/window";

@@ -7,7 +7,7 @@ export const notCloneable = (what: string, fix = "Leave it out"): StrettoError =
 
 /** The error for a value that the platform would not deliver, such as shared memory from another process. */
 export const notReceivable = (): StrettoError =>
-  new StrettoError("NOT_CLONEABLE", "Cannot receive a value, such as shared memory, from another process or origin.");
+  new StrettoError("NOT_CLONEABLE", "Cannot receive a value from another process or origin. Leave it out.");
 
 /** The error for a value that nests too deep. */
 export const tooDeep = (): StrettoError =>

@@ -57,7 +57,7 @@ export class BlockingCalls {
       if (!blocker.begin(id)) throw deadlockError();
       if (!channel.transport) {
         const until = expiring?.expiresAt ?? now() + ms;
-        blocker.connect(until);
+        blocker.awaitPeer(until);
         ms = until - now();
       }
       if (channel.transport) {
@@ -65,7 +65,7 @@ export class BlockingCalls {
         this.#open();
         outgoing.send(CALL, id, name, args, terms);
         isSent = true;
-        if (blocker.wait(id, expiring ? expiring.expiresAt - now() : ms)) return this.#read(blocker, terms);
+        if (blocker.awaitReply(id, expiring ? expiring.expiresAt - now() : ms)) return this.#read(blocker, terms);
       }
     } finally {
       blocker.end();
@@ -110,7 +110,7 @@ export class BlockingCalls {
       goneError ??
       new StrettoError(
         "TIMEOUT",
-        `The blocking call "${name}" got no answer. The other end may be dead. If it is slow, raise syncTimeout.`,
+        `The blocking call "${name}" timed out. The other end may be dead. If it is slow, raise syncTimeout.`,
       )
     );
   }

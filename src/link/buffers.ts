@@ -47,10 +47,10 @@ export class Buffers {
   }
 
   /** Writes a buffer's number, and attaches the buffer unless the peer is sure to have it when it reads this frame. */
-  write(buffer: SharedArrayBuffer, wire: Wire): void {
+  writeReference(buffer: SharedArrayBuffer, wire: Wire): void {
     const entry = this.#byBuffer.get(buffer) ?? this.#add(++this.#lastId, buffer, 0);
     const { known } = entry;
-    const bit = wire.blocking ? 2 : 1;
+    const bit = wire.isForReplies ? 2 : 1;
     wire.encoder.value(entry.id);
     wire.encoder.uint(known & bit);
     if (!(known & bit)) wire.encoder.attach(buffer);
@@ -62,8 +62,8 @@ export class Buffers {
     });
   }
 
-  /** Reads what `write` wrote. */
-  read(decoder: Decoder): SharedArrayBuffer {
+  /** Reads what `writeReference` wrote. */
+  readReference(decoder: Decoder): SharedArrayBuffer {
     const id = -(decoder.value() as number);
     const attached = (decoder.uint() ? undefined : decoder.attachment()) as SharedArrayBuffer;
     let entry = this.#byId.get(id);
@@ -96,7 +96,7 @@ export class Buffers {
     this.#forgetIfUnused(entry);
   }
 
-  close(): void {
+  end(): void {
     this.#byId.clear();
     this.#mirror?.port1.close();
   }

@@ -43,12 +43,12 @@ export class Cancellations {
   }
 
   /** From now on, every call counts as cancelled. */
-  close(): void {
+  end(): void {
     this.#isClosing = true;
   }
 
   /** Whether the peer is known to have given up on a call. For the id 0: whether it has closed the link. */
-  has(id: number): boolean {
+  isCancelled(id: number): boolean {
     const { own, peer } = this.#channel;
     if (this.#isClosing || (own && Atomics.load(own, STATE) === CLOSED)) return true;
     if (id < 0) return peerBlockedOn(this.#channel) !== id;
@@ -59,6 +59,6 @@ export class Cancellations {
   /** The same, by all that has reached this thread. The peer's end counts too, though it keeps no plain call from starting. */
   hasByNow(id: number): boolean {
     if (!this.#channel.peer || id >= CANCELLABLE_IDS) this.#channel.peek();
-    return this.#isPeerExiting || this.#channel.state === FAILED || this.has(id);
+    return this.#isPeerExiting || this.#channel.state === FAILED || this.isCancelled(id);
   }
 }

@@ -1,8 +1,7 @@
 import { StrettoError } from "../core/errors.ts";
 import type { Target } from "../protocol.ts";
 
-export const NO_SHARED_MEMORY =
-  "The link has no shared memory. Check its transport, and capabilities() on both threads.";
+export const NO_SHARED_MEMORY = "The link has no shared memory. Check its transport, and capabilities() at both ends.";
 
 /** The error for a call whose callee is blocked on this thread. */
 export function deadlockError(): StrettoError {
@@ -11,12 +10,12 @@ export function deadlockError(): StrettoError {
 
 /** The error for an answer that could not even say why it was not sent. */
 export function overflowError(): StrettoError {
-  return new StrettoError("TOO_LARGE", "The answer is over the limit. Raise maxMessageBytes.");
+  return new StrettoError("TOO_LARGE", "The answer is too large. Raise maxMessageBytes.");
 }
 
 /** The error for using a callback or a stub after its release. */
 export function releasedError(): StrettoError {
-  return new StrettoError("CLOSED", "This callback or stub was released. Release it after its last use.");
+  return new StrettoError("CLOSED", "This callback or stub was released.");
 }
 
 /** How errors name what was called. */

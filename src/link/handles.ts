@@ -35,7 +35,7 @@ interface Lent extends Releasable {
   readonly letGo: LetGo | undefined;
   /** Deliveries that the peer has not released. Counting them means that one still in flight keeps the handle alive. */
   deliveries: number;
-  senders: Senders | undefined;
+  senders?: Senders | undefined;
 }
 
 /** A stand-in for one of the peer's. */
@@ -54,7 +54,7 @@ interface Borrowed extends Releasable {
 export class Handles {
   /** The streams that are being read: this end's by their handle, the peer's by its negative. */
   readonly flowing: Set<number> = new Set();
-  readonly contexts: CallbackContexts | undefined = FOR_SERVERS ? new CallbackContexts() : undefined;
+  declare readonly contexts: CallbackContexts | undefined;
   /** By handle, and by value. */
   readonly lent: Map<unknown, Lent> = new Map();
   readonly borrowed: Map<number, Borrowed> = new Map();
@@ -66,6 +66,7 @@ export class Handles {
   #lastHandle = 0;
 
   constructor(status: Status, wire: Wire, outgoing: Outgoing, exposed: object | undefined) {
+    if (FOR_SERVERS) this.contexts = new CallbackContexts();
     this.#exposed = exposed;
     this.#status = status;
     this.#wire = wire;
@@ -87,11 +88,12 @@ export class Handles {
       if (kind === STREAM_REFERENCE) {
         stream = new StreamSource(this.#status, this.#wire, value);
         // The call of a stub hands its hold on to the stream that it returns.
-        if (job) [letGo, job.letGo] = [job.letGo, undefined];
+        letGo = job?.letGo;
+        if (job) job.letGo = undefined;
       } else if (kind === SIGNAL_REFERENCE)
         letGo = onAbort(value as AbortSignal, () => this.#wire.post(ABORT, handle, (value as AbortSignal).reason));
-      else if (kind >= OBJECT_REFERENCE) letGo = remoteState().holdRemote?.(value, this.#exposed);
-      entry = { handle, value, stream, letGo, deliveries: 0, senders: undefined };
+      else if (kind >= OBJECT_REFERENCE) letGo = remoteState().retain?.(value, this.#exposed);
+      entry = { handle, value, stream, letGo, deliveries: 0 };
       this.lent.set(value, entry).set(handle, entry);
       addReleaser(value, entry, () => this.#wire.post(REVOKE, 0, handle));
     }
@@ -121,7 +123,7 @@ export class Handles {
   }
 
   /** What to run for the peer's call of a handle, or the remote object that it stands for. */
-  find(handle: number): Callable | undefined {
+  findLent(handle: number): Callable | undefined {
     const entry = this.lent.get(handle);
     if (entry?.stream) this.flowing.add(handle);
     return (entry?.stream?.pull ?? entry?.value) as Callable | undefined;
@@ -154,14 +156,14 @@ export class Handles {
   }
 
   /** One of the peer's signals has aborted. */
-  aborted(handle: number, reason: unknown): void {
+  abortSignal(handle: number, reason: unknown): void {
     const entry = this.borrowed.get(handle);
     entry?.controller?.abort(reason);
     if (entry) this.#giveBack(entry, entry.deliveries);
   }
 
   /** Frees every handle, ends the streams that were being read, and aborts the signals that had arrived. */
-  close(reason: unknown): void {
+  end(reason: unknown): void {
     for (const entry of this.lent.values()) {
       entry.stream?.abandon(reason);
       this.#forget(entry);
@@ -199,6 +201,7 @@ export class Handles {
       deliveries: 1,
       isReleased: false,
     };
+    Object.defineProperty(standIn, DISPOSE, { value: releaseOne });
     if (kind >= OBJECT_REFERENCE) {
       const invoke = (name: string, args: unknown[]): unknown =>
         entry.isReleased ? this.#refuse() : this.#outgoing.call(STUB_PREFIX + name, [...args, handle]);
@@ -206,7 +209,6 @@ export class Handles {
         if (entry.isReleased) throw this.#status.endError ?? releasedError();
         return handle;
       };
-      Object.defineProperty(standIn, DISPOSE, { value: releaseOne });
       markRemote(createStubs(invoke, true, standIn), { link: this.#status.link, getHandle });
     }
     this.borrowed.set(handle, entry);

@@ -20,7 +20,7 @@ import type { Cancellations } from "./cancellations.ts";
 import { releasedError } from "./errors.ts";
 import type { Handles } from "./handles.ts";
 import { IncomingJob } from "./incoming-job.ts";
-import { findMethod, unknownMethod } from "./methods.ts";
+import { findMethod, listMethods, unknownMethod } from "./methods.ts";
 import type { LinkOptions } from "./options.ts";
 import { PooledCalls } from "./pooled-calls.ts";
 import { type Callable, originOf, remoteState } from "./remote-state.ts";
@@ -77,15 +77,13 @@ export class Incoming {
   }
 
   /** Runs a call's handler. Call it in a context that nothing else will use. */
-  run(job: IncomingJob, args: unknown[]): void {
-    if (job.kind === CALL) this.#start(job, args);
-    else if (job.kind !== CALLBACK) this.#pooled.add(job, args);
+  runHandlerOf(job: IncomingJob, args: unknown[]): void {
+    const callId = job.kind === CALLBACK && (args.pop() as number);
+    if (job.kind > CALLBACK) this.#pooled.add(job, args);
+    else if (!FOR_SERVERS || callId === false) this.#start(job, args);
     else {
-      const callId = args.pop() as number;
-      const { handles } = this.#parts;
-      if (!FOR_SERVERS) this.#start(job, args);
-      else
-        runInCopy(handles.contexts?.find(handles.lent.get(-job.target)?.senders, callId), this.#start, this, job, args);
+      const { contexts, lent } = this.#parts.handles;
+      runInCopy(contexts?.find(lent.get(-job.target)?.senders, callId), this.#start, this, job, args);
     }
   }
 
@@ -114,15 +112,15 @@ export class Incoming {
   /** The caller has given up on a call. The answer still follows when the handler ends, to free the id. */
   cancel(id: number, reason: unknown): void {
     this.#parts.cancellations.delivered(id);
-    (this.jobs.get(id) ?? this.#pooled.find(id))?.abort(reason);
+    (this.jobs.get(id) ?? this.#pooled.findWaiting(id))?.abort(reason);
     this.jobs.delete(id);
   }
 
   /** Aborts every job, and tells a blocked caller why. */
-  close(error: StrettoError): void {
+  end(error: StrettoError): void {
     const blockedOn = peerBlockedOn(this.#parts.channel);
-    this.#parts.cancellations.close();
-    this.#pooled.close();
+    this.#parts.cancellations.end();
+    this.#pooled.end();
     if (blockedOn) this.#parts.replyWire().answer(THROW, blockedOn, error);
     for (const job of this.jobs.values()) job.abort(error);
     this.jobs.clear();
@@ -141,7 +139,7 @@ export class Incoming {
       else {
         let receiver = this.#api;
         let method = findMethod(receiver, target);
-        if (!method) ({ 0: receiver, 1: method } = this.#findRemote(job, target, args));
+        if (!method) [receiver, method] = this.#findRemote(job, target, args);
         if (this.#scheduler)
           result = schedule(this.#scheduler, job, target, () => this.#begin(job), method, receiver, args);
         else {
@@ -174,8 +172,8 @@ export class Incoming {
     const object = isOfStub ? this.#parts.handles.holdFor(job, args.pop() as number) : this.#api;
     const path = isOfStub ? target.slice(STUB_PREFIX.length) : target;
     // A stub that this end has passed on takes the call further, to its object's own thread.
-    const found = originOf(object) ? [object, (object as never)[path]] : remoteState().findRemoteMethod?.(object, path);
-    if (!found) throw unknownMethod(this.#api, target);
+    const found = originOf(object) ? [object, (object as never)[path]] : remoteState().findMethod?.(object, path);
+    if (!found) throw unknownMethod(object, path, listMethods(object));
     return found as [object, Callable];
   }
 
@@ -185,7 +183,7 @@ export class Incoming {
       return !!this.#scheduler;
     }
     this.#begin(job);
-    const callback = this.#parts.handles.find(-target);
+    const callback = this.#parts.handles.findLent(-target);
     if (!callback) throw releasedError();
     return callback(...args);
   }
@@ -195,7 +193,7 @@ export class Incoming {
     const { id, kind } = job;
     const isPooled = kind > CALLBACK;
     // A notification or a callback runs even if the link is closing: its sender may be waiting for nothing.
-    if (job.hasTerms || isPooled || (kind === CALL && id !== 0 && this.#parts.cancellations.has(id)))
+    if (job.hasTerms || isPooled || (kind === CALL && id !== 0 && this.#parts.cancellations.isCancelled(id)))
       job.throwIfAborted();
     if (isPooled && !this.#pooled.claim(id)) throw undefined;
   }

@@ -18,7 +18,7 @@ const linked = /* @__PURE__ */ perThread("linked.1", () => new WeakSet<object>()
 export function open(endpoint: AnyEndpoint, options: LinkOptions): Session {
   checkOptions(options, linkRules());
   if (options.transport === "shared") requireSharedMemory();
-  if (linked().has(endpoint)) throw badOption("This endpoint has had a link. Use that link, or a new endpoint.");
+  if (linked().has(endpoint)) throw badOption("This endpoint has had a link. Use a new endpoint.");
   const session = new Session(endpoint, options);
   linked().add(endpoint);
   return session;
@@ -93,7 +93,7 @@ export function connect<Api>(target: object, options: LinkOptions = {}): Link<Ap
   const endpoint = given?.postMessage ? given : given?.port;
   // A window of another origin would throw if it were asked for `terminate`.
   if (!endpoint?.postMessage || endpoint.window || !(endpoint.terminate || endpoint.start))
-    throw badOption("connect() takes a Worker, a SharedWorker, a MessagePort or a windowEndpoint().");
+    throw badOption("connect() takes a Worker, SharedWorker, MessagePort or windowEndpoint().");
   const session = open(endpoint as AnyEndpoint, options);
   if (endpoint !== given) {
     listen(given as AnyEndpoint, "error", (event: ErrorEvent) => {
@@ -116,7 +116,7 @@ export function expose<HostApi = UnknownApi>(api: object, options: Omit<LinkOpti
   check("The API to expose", api, ofType("object"));
   const parent = threads?.parentPort ?? (inWebWorker() && globalThis);
   if (!parent) {
-    throw unsupported("expose() works only in a worker. Elsewhere, use serve() or connect(port, { expose }).");
+    throw unsupported("expose() works only in a worker. Use serve() or connect(port, { expose }).");
   }
   const session = open(parent as AnyEndpoint, { ...options, expose: api });
   session.referenced = true;

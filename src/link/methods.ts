@@ -15,18 +15,19 @@ export function findMethod(api: object, name: string): Callable | undefined {
   return typeof method === "function" ? method : undefined;
 }
 
-/** The error for a name that is no method of an API that is not marked. */
-export function unknownMethod(api: object, name: string): StrettoError {
-  const methods = Object.entries({
-    ...Object.getOwnPropertyDescriptors(classOf(api)),
-    ...Object.getOwnPropertyDescriptors(api),
-  }).flatMap(([key, { value }]) => (typeof value === "function" && key !== "constructor" ? key : []));
-  const [first] = name.split(".");
-  const hint = first in api && !(first in {}) ? " A field or an inherited method needs remote()." : "";
-  return noSuchMethod(name, methods, hint);
+/** The methods that `findMethod` finds. It runs no getter. */
+export function listMethods(api: object): string[] {
+  return [api, classOf(api)].flatMap((owner) =>
+    Object.getOwnPropertyNames(owner).filter(
+      (name) => name !== "constructor" && typeof Object.getOwnPropertyDescriptor(owner, name)?.value === "function",
+    ),
+  );
 }
 
-export function noSuchMethod(name: string, methods: string[], hint: string): StrettoError {
+/** The error for a name or path that is no method of `object`. */
+export function unknownMethod(object: object, name: string, methods: string[]): StrettoError {
+  const first = name.split(".")[0];
+  const hint = first in object && !(first in Function) ? " A field or an inherited method needs remote()." : "";
   return new StrettoError(
     "UNKNOWN_METHOD",
     `"${name}" is not a method of the other end. It exposes ${methods.join(", ") || "nothing"}.${hint}`,

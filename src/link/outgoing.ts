@@ -130,7 +130,7 @@ export class Outgoing {
     options?: JobOptions,
     onItem?: (item: unknown) => void,
   ): Promise<unknown> {
-    const job = this.#running.job as IncomingJob | undefined;
+    const job = FOR_SERVERS ? (this.#running.job as IncomingJob | undefined) : undefined;
     args.push(FOR_SERVERS && job?.cancellations === this.#cancellations ? job.id : 0);
     return this.#callInFull(CALLBACK, -handle, args, options, onItem);
   }
@@ -213,7 +213,7 @@ export class Outgoing {
   }
 
   /** Rejects every call. */
-  close(error: StrettoError): void {
+  end(error: StrettoError): void {
     // The ids are not used again, and the peer may yet come upon those that were cancelled.
     this.#cancellations.sent.clear();
     this.#slots.forEach((call, id) => {

@@ -29,7 +29,7 @@ export class PooledCalls {
   }
 
   /** The job of a call that waits for its turn. */
-  find(id: number): IncomingJob | undefined {
+  findWaiting(id: number): IncomingJob | undefined {
     return this.#waiting.get(id)?.[0];
   }
 
@@ -47,7 +47,7 @@ export class PooledCalls {
     if (--this.#running === 0 && this.#waiting.size > 0) threadPump().defer(this.#startNext);
   }
 
-  close(): void {
+  end(): void {
     this.#waiting.clear();
   }
 

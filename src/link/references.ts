@@ -19,7 +19,7 @@ import { StreamReader } from "./stream-reader.ts";
 import { isStream } from "./stream-source.ts";
 import type { Wire } from "./wire.ts";
 
-/** Whether `References.write` would write a value. */
+/** Whether `References.writeReference` would write a value. */
 export function crossesByReference(value: object): boolean {
   return handleKind(value) >= 0 || isSharedBuffer(value) || !!structureBuffer(value);
 }
@@ -46,7 +46,7 @@ export class References {
   }
 
   /** Writes a value that crosses by reference. Returns false for any other. */
-  write(value: object, wire: Wire): boolean {
+  writeReference(value: object, wire: Wire): boolean {
     const { encoder } = wire;
     const kind = handleKind(value);
     if (kind >= 0) {
@@ -60,11 +60,11 @@ export class References {
     const buffer = isSharedBuffer(value) ? value : structureBuffer(value);
     if (!buffer) return false;
     encoder.uint(buffer === value ? BUFFER_REFERENCE : STRUCTURE_REFERENCE);
-    this.#buffers.write(buffer, wire);
+    this.#buffers.writeReference(buffer, wire);
     return true;
   }
 
-  /** Makes a decoder that reads what `write` wrote. */
+  /** Makes a decoder that reads what `writeReference` wrote. */
   createDecoder(classes: Classes | undefined): Decoder {
     const decoder: Decoder = createDecoder({ classes, readHandle: () => this.#read(decoder) });
     return decoder;
@@ -78,11 +78,11 @@ export class References {
 
   #read(decoder: Decoder): unknown {
     const kind = decoder.uint();
-    if (kind === BUFFER_REFERENCE) return this.#buffers.read(decoder);
-    if (kind === STRUCTURE_REFERENCE) return reviveStructure(this.#buffers.read(decoder));
+    if (kind === BUFFER_REFERENCE) return this.#buffers.readReference(decoder);
+    if (kind === STRUCTURE_REFERENCE) return reviveStructure(this.#buffers.readReference(decoder));
     const handle = decoder.uint();
     if (handle === 0) return AbortSignal.abort(decoder.items()[0]);
-    if (kind === HOME_REFERENCE) return this.#handles.find(handle);
+    if (kind === HOME_REFERENCE) return this.#handles.findLent(handle);
     const standIn = this.#handles.borrow(handle, kind);
     if (kind === FUNCTION_REFERENCE || kind >= OBJECT_REFERENCE) return standIn;
     const arrival = isSignal(standIn)

@@ -20,10 +20,10 @@ export type LetGo = (wasSent?: boolean) => Promise<void> | undefined | void;
 interface RemoteState extends Marks {
   /** A stub has its origin here, and an object of this thread's has undefined. */
   remotes?: WeakMap<object, Origin | undefined>;
-  /** Finds a method that only a mark opens, with its `this`. */
-  findRemoteMethod?(object: object, path: string): [receiver: object, method: Callable] | undefined;
+  /** Finds a method that only a mark opens, with its `this`. Throws if there is none. */
+  findMethod?(object: object, path: string): [receiver: object, method: Callable];
   /** Counts a link as a holder of a marked object. `exposed` is that link's API. */
-  holdRemote?(object: object, exposed: object | undefined): LetGo;
+  retain?(object: object, exposed: object | undefined): LetGo;
 }
 
 export const remoteState = marks as () => RemoteState;

@@ -1,8 +1,9 @@
 // The owner's half of remote objects: what a mark lets the other end reach, and when a marked object is disposed.
+import { StrettoError } from "../core/errors.ts";
 import { badOption } from "../core/options.ts";
 import { ASYNC_DISPOSE, DISPOSE } from "../core/platform.ts";
 import { perThread } from "../core/thread.ts";
-import { noSuchMethod } from "./methods.ts";
+import { listMethods, unknownMethod } from "./methods.ts";
 import { type Callable, isRemote, type LetGo, markRemote, originOf, remoteState } from "./remote-state.ts";
 import type { RemoteObject } from "./types.ts";
 
@@ -18,8 +19,8 @@ import type { RemoteObject } from "./types.ts";
 export function remote<T extends object>(object: T): RemoteObject<T> {
   if (Object(object) !== object) throw badOption(`remote() takes an object, not ${String(object)}.`);
   const state = remoteState();
-  state.findRemoteMethod ??= findRemoteMethod;
-  state.holdRemote ??= holdRemote;
+  state.findMethod ??= findRemoteMethod;
+  state.retain ??= holdRemote;
   if (!isRemote(object)) markRemote(object);
   return object as RemoteObject<T>;
 }
@@ -64,11 +65,8 @@ function cutAt(path: string, dot: number): [field: string, rest: string] {
   return cut;
 }
 
-/**
- * Follows a path through marked fields to a method. Throws if it ends in a marked object that lacks the method, and
- * gives undefined if it finds nothing on an API that is not marked.
- */
-function findRemoteMethod(start: object, path: string): [receiver: object, method: Callable] | undefined {
+/** Follows a path through marked fields to a method of a marked object. Throws if there is none. */
+function findRemoteMethod(start: object, path: string): [receiver: object, method: Callable] {
   let object = start;
   let name = path;
   for (;;) {
@@ -82,20 +80,20 @@ function findRemoteMethod(start: object, path: string): [receiver: object, metho
     name = cut[1];
   }
   const member = memberOf(object, name);
-  if (isRemote(member) && typeof member !== "function") {
-    const hint = ` It is a remote object. A path cannot end in a name that every function has: write ["${path}.apply"].`;
-    throw noSuchMethod(path, methodsOf(member as object), hint);
+  if (isRemote(object) && typeof member === "function") return [object, member as Callable];
+  if (isRemote(member)) {
+    const fix = `For a method with a name that every function has, such as apply, write ["${path}.apply"]`;
+    throw new StrettoError("UNKNOWN_METHOD", `"${path}" is a remote object of the other end, not a method. ${fix}.`);
   }
-  if (!isRemote(object)) return undefined;
-  if (typeof member === "function") return [object, member as Callable];
-  const isMember = name.split(".")[0] in object && !(name in Function);
-  throw noSuchMethod(path, methodsOf(object), isMember ? " A field needs remote(), and a getter is out of reach." : "");
+  const methods = isRemote(object) ? methodsOf(object) : listMethods(object);
+  const fields = membersOf(object).flatMap(([field, value]) => (isRemote(value) ? `${field}.*` : []));
+  const error = unknownMethod(object, name, [...methods, ...fields]);
+  error.message = error.message.replace(`"${name}"`, () => `"${path}"`);
+  throw error;
 }
 
 function methodsOf(object: object): string[] {
-  return membersOf(object).flatMap(([name, value]) =>
-    typeof value === "function" ? name : isRemote(value) ? `${name}.*` : [],
-  );
+  return membersOf(object).flatMap(([name, value]) => (typeof value === "function" ? name : []));
 }
 
 /** Whether a path leads from `start` to an object. */

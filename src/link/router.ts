@@ -36,12 +36,11 @@ export function createRouter(
 ): (frame: OpenFrame) => boolean {
   const decoder = references.createDecoder(options.classes);
   const { arrivals } = references;
-  const { contexts } = handles;
 
   function takeNotice(kind: number, id: number, head: unknown): void {
     if (kind === Frame.CANCEL) incoming.cancel(id, head);
     else if (kind === Frame.RELEASE) handles.released(...(head as [number, number]));
-    else if (kind === Frame.ABORT) handles.aborted(id, head);
+    else if (kind === Frame.ABORT) handles.abortSignal(id, head);
     else if (kind === Frame.REVOKE) handles.releaseOne(head as number);
     else if (kind === Frame.BUFFER_SEEN) buffers.seen(head as number);
     else if (kind === Frame.BUFFER_LOST) buffers.lost(...(head as [number, number, number]));
@@ -74,7 +73,7 @@ export function createRouter(
       if (arrivals.length > 0) job.arrivals = references.handOver(job.signal);
       // If a class could not be made, that fails the call that the value belongs to, and no other.
       if (decoder.failure) incoming.answer(job, Frame.THROW, decoder.takeFailure());
-      else incoming.run(job, args);
+      else incoming.runHandlerOf(job, args);
       return true;
     }
 
@@ -86,7 +85,7 @@ export function createRouter(
     }
     if (kind > Frame.LAST_ANSWER) takeNotice(kind, id, head);
     else {
-      if (FOR_SERVERS && contexts?.carried.size && kind !== Frame.ITEM) contexts.ended(id);
+      if (FOR_SERVERS && handles.contexts?.carried.size && kind !== Frame.ITEM) handles.contexts.ended(id);
       outgoing.answered(kind, id, kind === Frame.UNSENDABLE ? (head ?? overflowError()) : head);
       return outgoing.unsettled > 0;
     }

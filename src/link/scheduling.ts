@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import { enterJob } from "../core/job.ts";
 import { now } from "../core/platform.ts";
@@ -29,7 +30,9 @@ export function schedule(
     // This job, unlike the scheduler's, can see an abort from inside a handler that is never preempted.
     enterJob(job);
     machine.callee = handler;
-    returned = runInCopy(rootContext, Reflect.apply, undefined, handler, receiver, args);
+    returned = FOR_SERVERS
+      ? runInCopy(rootContext, Reflect.apply, undefined, handler, receiver, args)
+      : handler.apply(receiver, args);
     // So the scheduler knows an uncompiled handler for one. But it would then run a generator, which is to be streamed.
     if (machine.callee === handler && !isGenerator(returned)) machine.callee = forward;
     return returned;

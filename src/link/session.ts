@@ -1,4 +1,5 @@
 import { indexClasses } from "../codec/classes.ts";
+import { FOR_SERVERS } from "../core/build.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import { type StrettoError, unsupported } from "../core/errors.ts";
 import { CALLBACK, PART } from "../protocol.ts";
@@ -71,7 +72,7 @@ export class Session {
     });
     const createWire = (sink: Sink, blocking: boolean): Wire =>
       new Wire(sink, blocking, classes, maxBytes, (value, wire, isTrial) =>
-        isTrial ? crossesByReference(value) : references.write(value, wire),
+        isTrial ? crossesByReference(value) : references.writeReference(value, wire),
       );
     const wire = createWire(channel, false);
     const cancellations = new Cancellations(channel);
@@ -110,13 +111,13 @@ export class Session {
       (error) => {
         startup.end();
         startup.reject(error);
-        outgoing.close(error);
-        incoming.close(error);
-        handles.close(error);
+        outgoing.end(error);
+        incoming.end(error);
+        handles.end(error);
       },
       () => {
         inlets?.delete(inlet);
-        buffers.close();
+        buffers.end();
       },
     );
     channel.takeFrame = createRouter(parts, incoming, shutdown);
@@ -152,7 +153,8 @@ export class Session {
     if (!channel.peer) channel.peek();
     for (let left = MAX_FRAMES_BETWEEN_SLICES; left > 0 && channel.poll(); left--) {
       if (channel.inbox.kind === CALLBACK || channel.inbox.kind === PART) return;
-      runInCopy(rootContext, channel.deliver, channel);
+      if (FOR_SERVERS) runInCopy(rootContext, channel.deliver, channel);
+      else channel.deliver();
       channel.resume();
     }
   }

@@ -1,8 +1,8 @@
 import { onAbort } from "../core/abort.ts";
 import type { StrettoError } from "../core/errors.ts";
+import { DISPOSE } from "../core/platform.ts";
 import type { PullResult } from "../protocol.ts";
 import type { Outgoing } from "./outgoing.ts";
-import { release } from "./release.ts";
 import type { Callable } from "./remote-state.ts";
 
 /** Items asked for at a time. It doubles whenever the reader has had to wait, so a slow reader stays at the least. */
@@ -131,7 +131,7 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
     this.#stopWatching?.();
     this.#stopWatching = undefined;
     dropped.unregister(this);
-    release(this.#callback);
+    (this.#callback as unknown as Record<symbol, Callable>)[DISPOSE]();
     while (this.#waiting.length > 0) this.#waiting.shift()?.(this.#takeEnding());
   }
 

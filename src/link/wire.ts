@@ -25,7 +25,7 @@ const ATTACHMENT_WEIGHT = 1 << 16;
 export class Wire {
   readonly encoder: Encoder;
   /** Whether this is the wire of those replies. */
-  readonly blocking: boolean;
+  readonly isForReplies: boolean;
   /** What to take back if the frame being written is not sent. */
   readonly undo: Array<() => void> = [];
   /** The id of the call being written, or 0 for any other frame. */
@@ -48,7 +48,7 @@ export class Wire {
     writeReference: WriteReference,
   ) {
     this.#sink = sink;
-    this.blocking = blocking;
+    this.isForReplies = blocking;
     this.#weigh = createScale(!classes);
     this.encoder = createEncoder({
       classes,

@@ -24,9 +24,9 @@ function hasPassed(outcome: Outcome, channel: Channel): boolean {
   return outcome === PASSED;
 }
 
-/** Drives a channel while this thread blocks for a reply: `begin`, `connect`, send the frame, `wait`, and always `end`. */
+/** Drives a channel while this thread blocks for a reply: `begin`, `awaitPeer`, send the frame, `awaitReply`, and always `end`. */
 export class Blocker {
-  /** Holds the reply from `wait` until `end`. */
+  /** Holds the reply from `awaitReply` until `end`. */
   readonly mailbox: Mailbox;
   attachments: unknown[] | undefined;
   readonly #channel: Channel;
@@ -52,7 +52,7 @@ export class Blocker {
   }
 
   /** Waits until the peer has judged this end's block, and opens the channel. Returns false if `until` came first. */
-  connect(until: number): boolean {
+  awaitPeer(until: number): boolean {
     const channel = this.#channel;
     while (Atomics.wait(this.#own, STATE, WAITING, Math.min(until - now(), GREETING_INTERVAL)) !== "not-equal") {
       if (now() >= until) break;
@@ -63,7 +63,7 @@ export class Blocker {
   }
 
   /** Blocks for up to `ms`, or until the peer hangs up. Returns whether the reply has come. */
-  wait(id: number, ms: number): boolean {
+  awaitReply(id: number, ms: number): boolean {
     const outcome = this.mailbox.receive(id, ms);
     const lacksAttachments = outcome === PASSED && this.mailbox.hasAttachments && !this.#readAttachments(id);
     return hasPassed(lacksAttachments ? BROKEN : outcome, this.#channel);

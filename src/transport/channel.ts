@@ -156,7 +156,7 @@ export class Channel implements Source {
 
   /** Takes in what waits on the port, for `preview` to see, and delivers nothing. For code that holds the thread. */
   peek(): void {
-    for (let left = MAX_PEEKED; left > 0 && this.port.read(); left--);
+    for (let left = MAX_PEEKED; left > 0 && this.port.readWaiting(); left--);
     if (!this.transport && this.peer) this.#openIfJudged();
   }
 
@@ -196,7 +196,7 @@ export class Channel implements Source {
     const { inbox } = this;
     if (inbox.open()) return true;
     // Only Node can read a port without the event loop.
-    while ((inbox.awaitsPort || this.goneError) && this.port.read()) if (inbox.open()) return true;
+    while ((inbox.awaitsPort || this.goneError) && this.port.readWaiting()) if (inbox.open()) return true;
     return false;
   }
 

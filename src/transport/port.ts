@@ -68,7 +68,7 @@ export class Port {
   /** Whether this end offers a port with its greeting. */
   readonly #greetsWithPort: boolean;
   /** For each way in, the spare copy of the frame that comes next on it, if it has one. */
-  readonly #spares = new Map<AnyEndpoint, PostedFrame | false>();
+  readonly #spares = new Map<AnyEndpoint, PostedFrame | undefined>();
   /** Frames that were sent before there was a route, each with what it transfers, and their bytes. */
   #early: Array<[PostedFrame, unknown[]]> = [];
   #earlyBytes = 0;
@@ -180,7 +180,7 @@ export class Port {
   }
 
   /** In Node, handles a message that waits on the port, with no event loop. Returns whether there was one. */
-  read(): boolean {
+  readWaiting(): boolean {
     for (const port of this.#ports) {
       let next: { message: unknown } | undefined;
       try {
@@ -209,10 +209,10 @@ export class Port {
     // Node keeps a port alive only while it has listeners, so this hands it back as the app would have had it.
     this.hold(true);
     if (isDeno) holdForStart(this, false);
-    this.post({ version: VERSION, step: GOODBYE });
+    this.#block = undefined;
+    this.post(this.#greeting(GOODBYE));
     this.#isClosed = true;
     this.#early = [];
-    this.#block = undefined;
     for (const port of this.#ports.splice(0)) port.close();
   }
 
@@ -237,13 +237,13 @@ export class Port {
   }
 
   #greeting(step: number): Greeting {
-    const shared = step === 0 || step === 1 ? this.#block : undefined;
+    const shared = step < 2 ? this.#block : undefined;
     return { version: VERSION, step, time: now(), maxMessageBytes: this.#limit, shared, lock: this.#lock };
   }
 
   #listenOn(port: MessagePort & AnyEndpoint): void {
     this.#ports.push(port);
-    if (port.on) port.on("message", (data: unknown) => this.#receive(data, port));
+    if (FOR_SERVERS && port.on) port.on("message", (data: unknown) => this.#receive(data, port));
     else port.onmessage = (event) => this.#receive(event.data, port);
     listen(port, "messageerror", () => this.#receive(undefined, port));
     port.unref?.();
@@ -274,11 +274,11 @@ export class Port {
     }
     const message = data ?? this.#spares.get(from);
     const isSpare = (data as PostedFrame | undefined)?.[6] === null;
-    if (this.#spares.size > 0 || isSpare) this.#spares.set(from, isSpare && (data as PostedFrame));
-    if (!message && message !== 0) this.#events.gone(notReceivable());
+    this.#spares.set(from, isSpare ? (data as PostedFrame) : undefined);
+    if (message === undefined) this.#events.gone(notReceivable());
     else if ((message as Greeting).version) this.#answer(message as Greeting, from);
     // Deno delivers several messages in one task, with no microtasks between them.
-    else if (!isSpare) this.#events.message(message as PortMessage, inTask && !isDeno);
+    else if (!isSpare) this.#events.message(message as PortMessage, isDeno ? false : inTask);
   }
 
   #answer(
@@ -298,7 +298,7 @@ export class Port {
     }
     if (port) this.#listenOn(port);
     if (step === UNLOADING) goneSoon(this.#events.gone);
-    if (step < 0) return;
+    if (step === ROUTE) return;
     const route = this.makesRoute ? (this.#route ?? this.#offerPort({ version, step: ROUTE })) : (port ?? from);
     this.clockOffset(time);
     this.#route ??= route;

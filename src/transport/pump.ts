@@ -152,7 +152,7 @@ function createPump(): Pump {
     if (isActive) return;
     // Asked for first: on a full stack this throws, and then no step is sure to come.
     if (place === ON_STACK) {
-      if (rootContext) rootContext.runInAsyncScope(checkpoint.request);
+      if (FOR_SERVERS && rootContext) rootContext.runInAsyncScope(checkpoint.request);
       else checkpoint.request();
     }
     isActive = true;

@@ -97,7 +97,7 @@ test("a mark opens the API's inherited methods, and nothing else does", async (t
 
 test("an unknown method of a remote object lists that object's", async (t) => {
   const { call } = t.link("objects");
-  await assert.rejects(call.todos.al(), { message: /"todos\.al" .* columns\.\*, .* all, bind, .* inherited\.$/ });
+  await assert.rejects(call.todos.al(), { message: /"todos\.al" .* all, bind, .* inherited, columns\.\*\.$/ });
   await assert.rejects(call.todos.hidden.reveal(), { message: /needs remote\(\)/ });
   await assert.rejects(call.todos.apply(null, []), { message: /\["todos\.apply"\]/ });
 });
