@@ -19,7 +19,7 @@ export const INTERNAL_NAMES = `
   target terms text transfers uint undo unfinished unpark until useRoute view visible wake wakePeer wire words
   writeHandle writeReference blockingCalls ringBytes addCall jobs stream unsettled startup shutdown
   borrowed deliveries findHome holdFor letGo abortSignal awaitPeer awaitReply endpoint findLent findWaiting isCancelled
-  isForReplies readReference readWaiting runHandlerOf
+  isForReplies readReference readWaiting runHandlerOf opened
 `
   .trim()
   .split(/\s+/);

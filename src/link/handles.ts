@@ -201,7 +201,7 @@ export class Handles {
       deliveries: 1,
       isReleased: false,
     };
-    Object.defineProperty(standIn, DISPOSE, { value: releaseOne });
+    (standIn as Record<symbol, unknown>)[DISPOSE] = releaseOne;
     if (kind >= OBJECT_REFERENCE) {
       const invoke = (name: string, args: unknown[]): unknown =>
         entry.isReleased ? this.#refuse() : this.#outgoing.call(STUB_PREFIX + name, [...args, handle]);

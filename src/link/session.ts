@@ -53,7 +53,7 @@ export class Session {
       met: (peerLimit) => {
         maxBytes = wire.encoder.maxBytes = Math.min(maxBytes, peerLimit);
       },
-      ready: (transport) => {
+      opened: (transport) => {
         startup.end();
         if (transport === "shared" || options.transport !== "shared") startup.resolve();
         else shutdown.close(unsupported(NO_SHARED_MEMORY));

@@ -1,7 +1,8 @@
 import { requireSharedMemory } from "../core/capabilities.ts";
 import { check, checkOptions, ofType } from "../core/options.ts";
 import { TYPED_ARRAYS } from "../core/typed-arrays.ts";
-import { type Allocate, checkCount, HEADER_BYTES, KINDS, THIS_FORMAT } from "./structure.ts";
+import { WRITING } from "./latest.ts";
+import { type Allocate, checkCount, HEADER_BYTES, KINDS, SECOND, THIS_FORMAT } from "./structure.ts";
 
 const MAX_BYTES = 2 ** 30;
 
@@ -23,5 +24,9 @@ export const allocateChecked: Allocate = (kind, size, copies = 0, type, options 
   const bytes = HEADER_BYTES + unit * size;
   const words = new Int32Array(new SharedArrayBuffer(bytes), 0, HEADER_BYTES / 4);
   words.set([THIS_FORMAT, bytes, KINDS.indexOf(kind), size, index, channels]);
+  if (kind === "Latest") {
+    words[WRITING] = 1;
+    words[SECOND] = 2;
+  }
   return words;
 };

@@ -18,7 +18,7 @@ import {
  *   SECOND   The reader's slot. Only the reader uses this word.
  *   WRITING  The writer's slot. Only the writer uses this word.
  */
-const WRITING = FIRST + 1;
+export const WRITING = FIRST + 1;
 const FRESH = 4;
 const SLOT = 3;
 
@@ -32,11 +32,7 @@ export class Latest<Elements extends TypedArray = TypedArray> extends Structure 
   /** Makes a value of `length` elements, all zero. */
   constructor(type: TypedArrayClass<Elements>, length: number);
   constructor(type: TypedArrayClass<Elements>, length: number, words?: Int32Array) {
-    if (!words) {
-      words = allocate("Latest", length, 3, type);
-      words[WRITING] = 1;
-      words[SECOND] = 2;
-    }
+    words ??= allocate("Latest", length, 3, type);
     super(words);
     this.#words = words;
     this.length = words[SIZE];

@@ -22,7 +22,7 @@ export interface ChannelEvents {
   /** The peer is there, with this limit on the bytes of a message. */
   met(limit: number): void;
   /** The transport is settled. */
-  ready(transport: Transport): void;
+  opened(transport: Transport): void;
   /** Shows each frame that comes by the port as soon as it has arrived, though frames before it may still wait. */
   preview(kind: number, id: number): void;
   /** Whether Node must stay alive for the link. */
@@ -94,7 +94,7 @@ export class Channel implements Source {
         this.resume();
       },
       heard: () => this.open(),
-      message: (message, inTask) => {
+      arrived: (message, inTask) => {
         this.#receive(message);
         if (inTask && !this.peer) this.#deliverInTask();
         else this.#pump.wake(this, inTask ? IN_TASK : ON_STACK);
@@ -119,7 +119,7 @@ export class Channel implements Source {
     this.transport = state === WAITING || state === REFUSED ? "message" : "shared";
     if (this.transport === "shared") this.outbox.openRing();
     else this.own = undefined;
-    this.#events.ready(this.transport);
+    this.#events.opened(this.transport);
     this.resume();
   }
 

@@ -1,18 +1,18 @@
 /*
  * Each end of a link allocates one block, and offers it to the other, its guest. It holds the owner's first ring of
  * frames, and all that the owner needs for a blocking call, so the owner can block before it has heard from the guest.
- * The constants below are indices of 32-bit words. Words that different threads write lie 128 bytes apart, as
+ * The constants below are indices of 32-bit words, from the end of that ring, where the view of a block starts. Words that different threads write lie 128 bytes apart, as
  * processors fetch cache lines in pairs.
  */
 
-/** The block starts with the first ring. `ring.ts` has the layout of a ring. */
+/** The buffer starts with the first ring. `ring.ts` has the layout of a ring. */
 export const FIRST_RING_BYTES = 0x20000;
 
 /**
  * The guest's word on this block: `WAITING`, then `ACCEPTED` or `REFUSED`, at last `CLOSED` or `FAILED`. Only the guest
  * stores it. Seeing `ACCEPTED` proves that the block is shared, and was not copied.
  */
-export const STATE = 0x8000;
+export const STATE = 0;
 export const WAITING = 0;
 export const ACCEPTED = 1;
 export const REFUSED = 2;
@@ -20,10 +20,10 @@ export const CLOSED = 3;
 export const FAILED = 4;
 
 /** 1 while the guest is blocked until its own block is accepted. Only the guest stores it. */
-export const GUEST_BLOCKED = 0x8001;
+export const GUEST_BLOCKED = 1;
 
 /** The number of the owner's latest frame. Only the owner stores it, once it uses the ring and that frame is there or on the port. */
-export const SENT = 0x8020;
+export const SENT = 32;
 
 /**
  * How the guest waits for frames. The guest sets and clears it. The owner only clears it, and then wakes the guest.
@@ -31,7 +31,7 @@ export const SENT = 0x8020;
  * No wake-up is lost: the guest stores this word and then loads `SENT`, and the owner stores `SENT` and then loads this
  * word. Atomics are sequentially consistent, so at least one of them sees the other's store.
  */
-export const SLEEP = 0x8040;
+export const SLEEP = 64;
 export const AWAKE = 0;
 /** In `Atomics.waitAsync` on the word. */
 export const ON_WORD = 1;
@@ -39,29 +39,29 @@ export const ON_WORD = 1;
 export const ON_PORT = 2;
 
 /** How many bytes of rings the guest has passed, modulo 2^32. Only the guest stores it, after it has decoded them. */
-export const RING_READ = 0x8060;
+export const RING_READ = 96;
 /** The guest's latest `Receipt`. Only the guest stores it. */
-export const PORT_READ = 0x8061;
+export const PORT_READ = 97;
 
 /**
  * The id of the call that the owner is blocked on, or 0. The owner sets it. Whichever end changes it back to 0 decides
  * the call: the guest to reply, or the owner to give up.
  */
-export const OWNER_BLOCKED = 0x8080;
+export const OWNER_BLOCKED = 128;
 
 /**
  * What the mailbox holds: `EMPTY`, `HUNG_UP`, or a part of a reply, given as the bytes that are left of the reply with
  * that part. Only the guest changes it from `EMPTY`, and only the owner changes it back.
  */
-export const MAIL = 0x80a0;
+export const MAIL = 160;
 export const EMPTY = 0;
 export const HUNG_UP = -1;
 /** The kind of the reply, and 1 if it has attachments. The guest writes both before the first `MAIL`. */
-export const MAIL_KIND = 0x80a1;
-export const MAIL_HAS_ATTACHMENTS = 0x80a2;
+export const MAIL_KIND = 161;
+export const MAIL_HAS_ATTACHMENTS = 162;
 
 /** A bit for each id below `CANCELLABLE_IDS`, which only the owner writes: set from a call's cancel to its answer. */
-export const CANCELLED = 0x80c0;
+export const CANCELLED = 192;
 export const CANCELLABLE_IDS = 0x20000;
 
 /** Where the mailbox starts and how long it is, in bytes. */
@@ -70,7 +70,7 @@ export const MAILBOX_BYTES = 0x10000;
 
 /** Allocates one end's block, of 209 KiB. */
 export function allocateBlock(): Int32Array {
-  return new Int32Array(new SharedArrayBuffer(MAILBOX_START + MAILBOX_BYTES));
+  return new Int32Array(new SharedArrayBuffer(MAILBOX_START + MAILBOX_BYTES), FIRST_RING_BYTES);
 }
 
 /** Gives the guest's word on a block, and wakes an owner that is blocked for it, or for a reply that will not come. */

@@ -40,7 +40,7 @@ export interface PortEvents {
   /** The peer has had this end's offer. Called at least once, after `met`. */
   heard(): void;
   /** Whatever the peer posted. `inTask` says whether it has a task to itself, with no microtask waiting. */
-  message(message: PortMessage, inTask: boolean): void;
+  arrived(message: PortMessage, inTask: boolean): void;
   /** The peer is gone, or the port is broken. */
   gone: OnGone;
   /** This thread is about to end. */
@@ -278,7 +278,7 @@ export class Port {
     if (message === undefined) this.#events.gone(notReceivable());
     else if ((message as Greeting).version) this.#answer(message as Greeting, from);
     // Deno delivers several messages in one task, with no microtasks between them.
-    else if (!isSpare) this.#events.message(message as PortMessage, isDeno ? false : inTask);
+    else if (!isSpare) this.#events.arrived(message as PortMessage, isDeno ? false : inTask);
   }
 
   #answer(
