@@ -35,9 +35,23 @@ export function movableStatements({ body }) {
   });
 }
 
-/** The methods of a statement's class. Its fields stay as they are, since they are set in order. */
-export const movableMembers = (node) =>
-  classOf(node)?.body.body.filter((member) => member.type === "MethodDefinition" && nameOf(member)) ?? [];
+/** Whether a field's initial value may depend on another field's. */
+function readsThis({ type, value }) {
+  let reads = false;
+  if (type === "PropertyDefinition" && value && value.type !== "ArrowFunctionExpression")
+    walk(value, (node) => (reads ||= node.type === "ThisExpression"));
+  return reads;
+}
+
+/** The members of a statement's class. Fields are set in order, so they stay if one of them reads another. */
+export function movableMembers(node) {
+  const members = classOf(node)?.body.body.filter(nameOf) ?? [];
+  return members.some(readsThis) ? members.filter(({ type }) => type === "MethodDefinition") : members;
+}
+
+/** Turns each function at the top of a bundle into an arrow function, which minifies to less. No line moves. */
+export const withArrows = (code) =>
+  code.replace(/^(async )?function ([\w$]+)(\(.*\)) \{$([\s\S]*?)^\}$/gm, "const    $2=$1$3=>{$4};");
 
 /** The numbers of a bundle's lines, in their new order. Each statement and member must have its lines to itself. */
 export function arrangeLines(code, order) {
@@ -57,8 +71,8 @@ export function arrangeLines(code, order) {
   return [...new Set([...[...statements].flatMap(arrangeStatement), ...range(0, lineAt(code.length))])];
 }
 
-/** Rewrites a bundle and its source map. `names` has the short name that each member goes by in it. */
-export function arrange(path, names) {
+/** Rewrites a bundle and its source map. `names` has the short name that each member goes by in it. `shrink` comes last. */
+export function arrange(path, names, shrink = (text) => text) {
   const code = readFileSync(path, "utf8");
   const map = JSON.parse(readFileSync(`${path}.map`, "utf8"));
   const shorten = (member, name) => (Object.hasOwn(names, name) ? `.${names[name]}` : member);
@@ -70,6 +84,6 @@ export function arrange(path, names) {
   );
   const lines = code.split("\n");
   const mappings = decode(map.mappings);
-  writeFileSync(path, order.map((line) => lines[line]).join("\n"));
+  writeFileSync(path, shrink(order.map((line) => lines[line]).join("\n")));
   writeFileSync(`${path}.map`, JSON.stringify({ ...map, mappings: encode(order.map((line) => mappings[line] ?? [])) }));
 }

@@ -2,7 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { transform } from "esbuild";
 import { build } from "rolldown";
-import { arrange } from "./arrange.js";
+import { arrange, withArrows } from "./arrange.js";
 import { HIDDEN_SOURCE, shortNames, withoutIdleFields, withPlainNames } from "./short-names.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -17,6 +17,15 @@ const dropServerCode = {
   name: "drop-server-code",
   transform: (source, path) =>
     path.endsWith("build.ts") ? { code: source.replace("= true", "= false"), map: null } : null,
+};
+
+/** Puts an empty string in the place of each call of `advice`. Nothing moves, so the source map holds. */
+const dropAdvice = {
+  name: "drop-advice",
+  transform: (source) => ({
+    code: source.replace(/\badvice\(\s*"[^"]*",?\s*\)/g, (call) => `""${call.slice(2).replace(/./g, " ")}`),
+    map: null,
+  }),
 };
 
 const shortenNames = (names) => ({
@@ -43,7 +52,7 @@ export async function bundleRuntime(folder, names = shortNames()) {
     transform: { target: "es2022" },
     optimization: { inlineConst: { mode: "all", pass: 3 } },
     preserveEntrySignatures: "strict",
-    plugins: [folder === BROWSER_FOLDER && dropServerCode, shortenNames(names)],
+    plugins: [folder === BROWSER_FOLDER && [dropServerCode, dropAdvice], shortenNames(names)],
     output: {
       dir: folder,
       chunkFileNames: "[name].js",
@@ -67,7 +76,7 @@ export async function bundleRuntime(folder, names = shortNames()) {
       sourcemap: true,
     },
   });
-  for (const path of mainBundles(folder)) arrange(path, names);
+  for (const path of mainBundles(folder)) arrange(path, names, folder === BROWSER_FOLDER ? withArrows : undefined);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

@@ -23,10 +23,13 @@ function piecesOf(minified, named) {
     return {
       name,
       isVariable: !!node.declarations,
-      text: members.reduce((text, member) => text.replace(textOf(member), ""), textOf(node)),
+      text: members.reduceRight(
+        (text, { start, end }) => text.slice(0, start - node.start) + text.slice(end - node.start),
+        textOf(node),
+      ),
       members: members.map((member, i) => ({
         name: `${name}.${nameOf(movableMembers(twins[index])[i])}`,
-        text: textOf(member),
+        text: textOf(member).replace(/;?$/, member.type === "MethodDefinition" ? "" : ";"),
       })),
       isClass: !!classOf(node),
     };

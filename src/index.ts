@@ -4,6 +4,7 @@ export { type ErrorCode, StrettoError } from "./core/errors.ts";
 export type { Durations } from "./core/histogram.ts";
 export { currentJob, type Job } from "./core/job.ts";
 export type { JobOptions } from "./core/job-options.ts";
+export { callStacks } from "./link/call-stacks.ts";
 export { callsTo } from "./link/calls-to.ts";
 export { currentLink } from "./link/incoming-job.ts";
 export { connect, expose } from "./link/link.ts";

@@ -1,3 +1,4 @@
+import { advice } from "../core/errors.ts";
 import { tryClone } from "./builtins.ts";
 import { marks } from "./marks.ts";
 import { notCloneable } from "./refusals.ts";
@@ -40,7 +41,7 @@ export function writeHost(writer: Writer, object: object, prototype: object, bas
   } else if (clone) writer.plain(publicFields(host));
   // A `transfer` further on in the message may yet name it.
   else if (marks().count > 0 && !writer.isTrial) writeAttached(writer, host);
-  else throw notCloneable(`this ${base}`, "Leave it out, or transfer it");
+  else throw notCloneable(`this ${base}`, advice("Leave it out, or transfer it."));
 }
 
 /** What the platform's getters show of an object. */

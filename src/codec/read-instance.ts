@@ -1,4 +1,4 @@
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import { define, type ErrorProperty, errorClasses, type Fields, makeView } from "./builtins.ts";
 import type { ClassEntry } from "./classes.ts";
 import { readRebuilt } from "./host.ts";
@@ -78,7 +78,10 @@ function readClass(reader: Reader, isCustom: boolean): ClassEntry | undefined {
   const entry = reader.classes.get(name);
   if (entry && !entry[2] !== isCustom) return entry;
   reader.failure ??= [
-    new StrettoError("NOT_CLONEABLE", `Cannot receive a ${name}. List it in classes the same way at both ends.`),
+    new StrettoError(
+      "NOT_CLONEABLE",
+      `Cannot receive a ${name}.${advice("List it in classes the same way at both ends.")}`,
+    ),
   ];
   return undefined;
 }

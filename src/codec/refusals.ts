@@ -1,23 +1,26 @@
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import { MAX_DEPTH } from "./limits.ts";
 
 /** The error for a value that no message can carry. */
-export const notCloneable = (what: string, fix = "Leave it out"): StrettoError =>
-  new StrettoError("NOT_CLONEABLE", `Cannot send ${what}. ${fix}.`);
+export const notCloneable = (what: string, fix = advice("Leave it out.")): StrettoError =>
+  new StrettoError("NOT_CLONEABLE", `Cannot send ${what}.${fix}`);
 
 /** The error for a value that the platform would not deliver, such as shared memory from another process. */
 export const notReceivable = (): StrettoError =>
-  new StrettoError("NOT_CLONEABLE", "Cannot receive a value from another process or origin. Leave it out.");
+  new StrettoError("NOT_CLONEABLE", `Cannot receive a value from another process or origin.${advice("Leave it out.")}`);
 
 /** The error for a value that nests too deep. */
 export const tooDeep = (): StrettoError =>
-  new StrettoError("TOO_LARGE", `The value nests deeper than ${MAX_DEPTH} levels or the stack allows. Flatten it.`);
+  new StrettoError(
+    "TOO_LARGE",
+    `The value nests deeper than ${MAX_DEPTH} levels or the stack allows.${advice("Flatten it.")}`,
+  );
 
 /** The error for a message that is over the limit. */
 export const tooLarge = (maxBytes: number): StrettoError =>
   new StrettoError(
     "TOO_LARGE",
-    `The message is over ${maxBytes} bytes. Split it, transfer its buffers or raise maxMessageBytes.`,
+    `The message is over ${maxBytes} bytes.${advice("Split it, transfer its buffers or raise maxMessageBytes.")}`,
   );
 
 /** One step of a path: `.owner`, `[3]`, or `[?]` for the key of a Map that is neither text nor a number. */
@@ -32,7 +35,7 @@ export function explain(error: unknown, path: string): unknown {
   return code === "NOT_CLONEABLE"
     ? new StrettoError(
         code,
-        message.replace(/\. |$/, (end) => ` at ${path}${end}`),
+        message.replace(/\.( |$)|$/, (end) => ` at ${path}${end}`),
       )
     : error;
 }
@@ -44,6 +47,6 @@ export function bytesOf(source: ArrayBufferLike | ArrayBufferView): Uint8Array {
       ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
       : new Uint8Array(source);
   } catch {
-    throw notCloneable("a detached buffer", "Copy it before it is transferred");
+    throw notCloneable("a detached buffer", advice("Copy it before it is transferred."));
   }
 }

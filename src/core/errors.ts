@@ -35,3 +35,11 @@ export class StrettoError extends Error {
 export function unsupported(message: string): StrettoError {
   return new StrettoError("UNSUPPORTED", message);
 }
+
+/**
+ * The sentence that ends a message with what to do. A production bundle for a browser leaves it out, to stay small, so
+ * the rest of the message must name the cause. Give it only a literal.
+ */
+export function advice(sentence: string): string {
+  return ` ${sentence}`;
+}

@@ -1,5 +1,5 @@
 import { onAbort } from "./abort.ts";
-import { StrettoError } from "./errors.ts";
+import { advice, StrettoError } from "./errors.ts";
 import type { ActiveJob } from "./job.ts";
 import { badOption, between, checkOptions, ofType, oneOf, type Rule } from "./options.ts";
 import { after, now } from "./platform.ts";
@@ -84,7 +84,7 @@ export function resolveJob(
 export function expiryError({ firm, name }: Pick<JobTerms, "firm" | "name">, fallbackName: string): StrettoError {
   return new StrettoError(
     firm ? "DEADLINE_MISSED" : "TIMEOUT",
-    `"${name ?? fallbackName}" ${firm ? "missed its deadline" : "timed out"}. Give it more time, or less work.`,
+    `"${name ?? fallbackName}" ${firm ? "missed its deadline" : "timed out"}.${advice("Give it more time, or less work.")}`,
   );
 }
 

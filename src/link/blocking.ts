@@ -1,6 +1,6 @@
 import type { Decoder } from "../codec/index.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
-import { StrettoError, unsupported } from "../core/errors.ts";
+import { advice, StrettoError, unsupported } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { expiryError, type JobOptions, type JobTerms, resolveJob } from "../core/job-options.ts";
 import { canBlock, now } from "../core/platform.ts";
@@ -9,7 +9,7 @@ import { Blocker } from "../transport/blocker.ts";
 import type { Channel } from "../transport/channel.ts";
 import { linkClosed, workerFailed } from "../transport/liveness.ts";
 import { CLOSED, FAILED } from "../transport/memory.ts";
-import { addCallStack, deadlockError, NO_SHARED_MEMORY, overflowError } from "./errors.ts";
+import { deadlockError, NO_SHARED_MEMORY, overflowError } from "./errors.ts";
 import type { LinkOptions } from "./options.ts";
 import type { Outgoing } from "./outgoing.ts";
 import type { References } from "./references.ts";
@@ -18,7 +18,7 @@ import type { Status } from "./status.ts";
 const DEFAULT_SYNC_TIMEOUT = 30_000;
 
 function cannotBlock(why: string): StrettoError {
-  return unsupported(`Cannot make a blocking call. ${why} Or use link.call.`);
+  return unsupported(`Cannot make a blocking call. ${why}${advice("Or use link.call.")}`);
 }
 
 /** What blocking calls need of their link. */
@@ -45,7 +45,8 @@ export class BlockingCalls {
   call(name: string, args: unknown[], jobOptions: JobOptions | undefined): unknown {
     const { status, channel, outgoing, options } = this.#parts;
     if (status.endError) throw status.endError;
-    if (channel.isBlocked) throw cannotBlock("A getter cannot use the link that is reading it. Read the value first.");
+    if (channel.isBlocked)
+      throw cannotBlock(`A getter cannot use the link that is reading it.${advice("Read the value first.")}`);
     const blocker = this.#open();
     const terms = resolveJob(jobOptions, runningJob());
     const expiring = terms && terms.expiresAt < Infinity ? terms : undefined;
@@ -80,7 +81,9 @@ export class BlockingCalls {
   #open(): Blocker {
     const { channel, options } = this.#parts;
     if (!channel.own || !canBlock()) {
-      const otherwise = channel.own ? "A page's main thread may not block. Call from a worker." : NO_SHARED_MEMORY;
+      const otherwise = channel.own
+        ? `A page's main thread may not block.${advice("Call from a worker.")}`
+        : NO_SHARED_MEMORY;
       throw cannotBlock(sharedMemoryProblem()?.join(" ") ?? otherwise);
     }
     this.#blocker ??= new Blocker(channel, channel.own, options.wait ?? "auto");
@@ -96,7 +99,6 @@ export class BlockingCalls {
     references.handOver(terms?.signal);
     if (this.#decoder.failure) throw this.#decoder.takeFailure();
     if (kind === RETURN) return value;
-    if (options.development) addCallStack(value, new Error());
     throw kind === UNSENDABLE ? (value ?? overflowError()) : value;
   }
 
@@ -110,7 +112,7 @@ export class BlockingCalls {
       goneError ??
       new StrettoError(
         "TIMEOUT",
-        `The blocking call "${name}" timed out. The other end may be dead. If it is slow, raise syncTimeout.`,
+        `The blocking call "${name}" timed out.${advice("The other end may be dead. If it is slow, raise syncTimeout.")}`,
       )
     );
   }

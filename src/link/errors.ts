@@ -1,16 +1,19 @@
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import type { Target } from "../protocol.ts";
 
-export const NO_SHARED_MEMORY = "The link has no shared memory. Check its transport, and capabilities() at both ends.";
+export const NO_SHARED_MEMORY = `The link has no shared memory.${advice("Check its transport, and capabilities() at both ends.")}`;
 
 /** The error for a call whose callee is blocked on this thread. */
 export function deadlockError(): StrettoError {
-  return new StrettoError("DEADLOCK", "The other end is blocked on a call to this one. Use notify, or call later.");
+  return new StrettoError(
+    "DEADLOCK",
+    `The other end is blocked on a call to this one.${advice("Use notify, or call later.")}`,
+  );
 }
 
 /** The error for an answer that could not even say why it was not sent. */
 export function overflowError(): StrettoError {
-  return new StrettoError("TOO_LARGE", "The answer is too large. Raise maxMessageBytes.");
+  return new StrettoError("TOO_LARGE", `The answer is too large.${advice("Raise maxMessageBytes.")}`);
 }
 
 /** The error for using a callback or a stub after its release. */
@@ -21,19 +24,4 @@ export function releasedError(): StrettoError {
 /** How errors name what was called. */
 export function targetName(target: Target): string {
   return typeof target === "string" ? target : "callback";
-}
-
-/** Adds the stack of `site` to that of an error. */
-export function addCallStack(error: unknown, site: Error): void {
-  // V8 starts a stack with a line for the name, and other engines do not.
-  if (error instanceof Error) error.stack += `\nCalled from:\n${site.stack?.replace("Error\n", "")}`;
-}
-
-/** Adds the stack of the running code to what a call rejects with, unless other calls may reject with the same error. */
-export function withCallStack<T>(call: Promise<T>, isShared: (error: Error) => boolean): Promise<T> {
-  const site = new Error();
-  return call.catch((error) => {
-    if (!isShared(error)) addCallStack(error, site);
-    throw error;
-  });
 }

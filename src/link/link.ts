@@ -1,5 +1,5 @@
 import { requireSharedMemory } from "../core/capabilities.ts";
-import { unsupported } from "../core/errors.ts";
+import { advice, unsupported } from "../core/errors.ts";
 import { checkJobOptions } from "../core/job-options.ts";
 import { badOption, check, checkOptions, ofType } from "../core/options.ts";
 import { ASYNC_DISPOSE, inWebWorker, threads } from "../core/platform.ts";
@@ -18,7 +18,7 @@ const linked = /* @__PURE__ */ perThread("linked.1", () => new WeakSet<object>()
 export function open(endpoint: AnyEndpoint, options: LinkOptions): Session {
   checkOptions(options, linkRules());
   if (options.transport === "shared") requireSharedMemory();
-  if (linked().has(endpoint)) throw badOption("This endpoint has had a link. Use a new endpoint.");
+  if (linked().has(endpoint)) throw badOption(`This endpoint has had a link.${advice("Use a new endpoint.")}`);
   const session = new Session(endpoint, options);
   linked().add(endpoint);
   return session;
@@ -116,7 +116,7 @@ export function expose<HostApi = UnknownApi>(api: object, options: Omit<LinkOpti
   check("The API to expose", api, ofType("object"));
   const parent = threads?.parentPort ?? (inWebWorker() && globalThis);
   if (!parent) {
-    throw unsupported("expose() works only in a worker. Use serve() or connect(port, { expose }).");
+    throw unsupported(`expose() works only in a worker.${advice("Use serve() or connect(port, { expose }).")}`);
   }
   const session = open(parent as AnyEndpoint, { ...options, expose: api });
   session.referenced = true;

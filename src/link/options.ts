@@ -1,6 +1,7 @@
 import type { Classes } from "../codec/index.ts";
 import { between, ofType, oneOf, type Rule } from "../core/options.ts";
 import type { JobRunner } from "../core/runner.ts";
+import type { callStacks } from "./call-stacks.ts";
 import { hooksOf } from "./scheduling.ts";
 
 /** The options of `connect` and `expose`. */
@@ -21,8 +22,8 @@ export interface LinkOptions {
   readonly syncTimeout?: number | undefined;
   /** The most that one message may copy: 256 MiB by default, under 1 GiB. The lower of the two ends' limits holds. */
   readonly maxMessageBytes?: number | undefined;
-  /** Adds the stack of each call to the stack of its remote error or time-out. Calls get several times slower. */
-  readonly development?: boolean | undefined;
+  /** Give it `callStacks`, and a remote error or a time-out also carries the stack of the call that was made. */
+  readonly development?: typeof callStacks | false | undefined;
 }
 
 export const DEFAULT_MAX_MESSAGE_BYTES: number = 2 ** 28;
@@ -39,6 +40,6 @@ export function linkRules(): Record<keyof LinkOptions, Rule> {
     startTimeout: between(0),
     syncTimeout: between(0),
     maxMessageBytes: between(64, 2 ** 30 - 1),
-    development: ofType("boolean"),
+    development: ["callStacks", (value) => !value || typeof value === "function"],
   };
 }

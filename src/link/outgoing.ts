@@ -1,5 +1,5 @@
 import { FOR_SERVERS } from "../core/build.ts";
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import { running } from "../core/job.ts";
 import { expiryError, type JobOptions, type JobTerms, resolveJob, watchTerms } from "../core/job-options.ts";
 import { after, now } from "../core/platform.ts";
@@ -20,7 +20,7 @@ import { catchUp } from "../transport/catch-up.ts";
 import type { Channel } from "../transport/channel.ts";
 import { MAX_RING_BYTES } from "../transport/outbox.ts";
 import type { Cancellations } from "./cancellations.ts";
-import { deadlockError, targetName, withCallStack } from "./errors.ts";
+import { deadlockError, targetName } from "./errors.ts";
 import type { IncomingJob } from "./incoming-job.ts";
 import type { Status } from "./status.ts";
 import type { Wire } from "./wire.ts";
@@ -55,7 +55,6 @@ export class Outgoing {
   readonly #wire: Wire;
   readonly #cancellations: Cancellations;
   readonly #expectPeer: () => void;
-  readonly #isTraced: boolean | undefined;
   readonly #running = running();
   readonly #methods = new Map<Target, number>();
   #round: Promise<void> | undefined;
@@ -67,16 +66,8 @@ export class Outgoing {
   #notified = false;
   #pinging = false;
 
-  /** `expectPeer` is told of each call that is made before the peer has started. `isTraced` is the option `development`. */
-  constructor(
-    status: Status,
-    channel: Channel,
-    wire: Wire,
-    cancellations: Cancellations,
-    expectPeer: () => void,
-    isTraced: boolean | undefined,
-  ) {
-    this.#isTraced = isTraced;
+  /** `expectPeer` is told of each call that is made before the peer has started. */
+  constructor(status: Status, channel: Channel, wire: Wire, cancellations: Cancellations, expectPeer: () => void) {
     this.#status = status;
     this.#channel = channel;
     this.#wire = wire;
@@ -106,8 +97,7 @@ export class Outgoing {
 
   /** Calls a method. With no job options, and outside any job, this is all that there is to it. */
   call(target: Target, args: unknown[], options?: JobOptions): Promise<unknown> {
-    if (options || this.#running.job || this.#status.blockingJob || this.#isTraced)
-      return this.#callInFull(CALL, target, args, options);
+    if (options || this.#running.job || this.#status.blockingJob) return this.#callInFull(CALL, target, args, options);
     return new Promise((resolve, reject) => {
       const call = { resolve, reject, terms: undefined, onItem: undefined, stop: undefined, optional: undefined };
       const id = this.addCall(call);
@@ -224,7 +214,7 @@ export class Outgoing {
   #refuseIfFull(): void {
     this.#channel.peek();
     if (this.#channel.outbox.queuedBytes() <= MAX_QUEUED) return;
-    throw new StrettoError("QUEUE_FULL", "1 GiB is waiting for the other end. Await calls first.");
+    throw new StrettoError("QUEUE_FULL", `1 GiB is waiting for the other end.${advice("Await calls first.")}`);
   }
 
   #settle(id: number, call: Pending): void {
@@ -242,7 +232,7 @@ export class Outgoing {
     onItem?: (item: unknown) => void,
   ): Promise<unknown> {
     let call: Pending | undefined;
-    let promise = new Promise((resolve, reject) => {
+    const promise = new Promise((resolve, reject) => {
       const { job } = this.#running;
       const terms = resolveJob(options, kind === CALL ? job : undefined);
       const blocker = this.#status.blockingJob;
@@ -263,11 +253,6 @@ export class Outgoing {
       if (terms) this.#watch(id, call, terms, targetName(target));
       if (isBehindBlocker && !onItem) this.#watchForDeadlock(id, call, blocker.id);
     });
-    if (this.#isTraced)
-      promise = withCallStack(
-        promise,
-        (error) => error === this.#status.endError || error === call?.terms?.signal?.reason,
-      );
     if (call && kind === CALLBACK) call.optional = promise;
     return promise;
   }

@@ -76,14 +76,7 @@ export class Session {
       );
     const wire = createWire(channel, false);
     const cancellations = new Cancellations(channel);
-    const outgoing = new Outgoing(
-      status,
-      channel,
-      wire,
-      cancellations,
-      () => startup.expectPeer(),
-      options.development,
-    );
+    const outgoing = new Outgoing(status, channel, wire, cancellations, () => startup.expectPeer());
     const handles = new Handles(status, wire, outgoing, options.expose);
     const buffers = new Buffers(wire);
     const references = new References(handles, buffers, outgoing);
@@ -122,6 +115,7 @@ export class Session {
     );
     channel.takeFrame = createRouter(parts, incoming, shutdown);
     this.blockingCalls = new BlockingCalls(parts);
+    if (options.development) [outgoing, this.blockingCalls].forEach(options.development);
     this.shutdown = shutdown;
     this.channel = channel;
     this.outgoing = outgoing;

@@ -1,4 +1,4 @@
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import { after } from "../core/platform.ts";
 
 /** The wait for the peer to start, and its time-out. */
@@ -28,7 +28,7 @@ export class Startup {
   expectPeer(): void {
     if (this.isOver || this.#cancelTimer) return;
     const ms = this.#timeout;
-    const message = `The other end did not start in ${ms} ms. It must call expose() or connect(). If it is slow, raise startTimeout.`;
+    const message = `The other end did not start in ${ms} ms.${advice("It must call expose() or connect(). If it is slow, raise startTimeout.")}`;
     // If it was this thread that was busy, the peer's greeting is waiting behind the timer.
     const lastChance = (): void => {
       this.#cancelTimer = after(Math.min(ms, 100), () => this.#giveUp(new StrettoError("TIMEOUT", message)), false);

@@ -1,6 +1,6 @@
 import { type Classes, createEncoder, createScale, type Encoder, memoryOf, type Room } from "../codec/index.ts";
 import { FOR_SERVERS } from "../core/build.ts";
-import { unsupported } from "../core/errors.ts";
+import { advice, unsupported } from "../core/errors.ts";
 import { soon } from "../core/platform.ts";
 import { CANCEL, LAST_ANSWER, LAST_CALL, PART, RETURN, THROW, UNSENDABLE } from "../protocol.ts";
 import { CANCELLABLE_IDS } from "../transport/memory.ts";
@@ -62,7 +62,7 @@ export class Wire {
   /** Sends a frame, and returns roughly its size. If it throws, nothing was sent, and the link is as it was. */
   send(kind: number, id: number, head: unknown, args?: unknown[]): number {
     if (this.#isWriting) {
-      throw unsupported("A getter cannot use the link that is reading it. Read the value first.");
+      throw unsupported(`A getter cannot use the link that is reading it.${advice("Read the value first.")}`);
     }
     if (this.#isSpoiled) this.#takeBack();
     const { encoder, undo } = this;

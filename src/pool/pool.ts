@@ -1,9 +1,8 @@
 import { requireSharedMemory } from "../core/capabilities.ts";
 import { StrettoError } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
-import { checkJobOptions, JOB_RULES, type JobTerms, resolveJob } from "../core/job-options.ts";
+import { checkJobOptions, JOB_RULES, resolveJob } from "../core/job-options.ts";
 import { badOption, between, check, checkOptions, ofType, oneOf, type Rule } from "../core/options.ts";
-import { withCallStack } from "../link/errors.ts";
 import { seal } from "../link/link.ts";
 import { linkRules } from "../link/options.ts";
 import { createStubs } from "../link/stubs.ts";
@@ -83,23 +82,14 @@ export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: Poo
   };
   let closed: Promise<void> | undefined;
 
-  const submit = (
-    name: string,
-    args: unknown[],
-    jobOptions: PoolCallOptions | undefined,
-    placement: Placement,
-  ): Promise<unknown> => {
-    let terms: JobTerms | undefined;
-    const call = new Promise((resolve, reject) => {
-      terms = resolveJob(jobOptions, runningJob());
-      board.submit(name, args, terms, placement, resolve, reject);
-    });
-    if (!options.development) return call;
-    // The end of a worker or of the pool rejects many calls with one error, and so may a signal.
-    const isShared = (error: Error): boolean =>
-      error === terms?.signal?.reason || (error instanceof StrettoError && /CLOSED|WORKER_FAILED/.test(error.code));
-    return withCallStack(call, isShared);
+  const caller = {
+    call: (name: string, args: unknown[], jobOptions: PoolCallOptions | undefined, placement: Placement) =>
+      new Promise((resolve, reject) => {
+        board.submit(name, args, resolveJob(jobOptions, runningJob()), placement, resolve, reject);
+      }),
   };
+  if (options.development) options.development(caller);
+  const submit = caller.call;
 
   async function broadcast(name: string, args: unknown[]): Promise<unknown[]> {
     const started = crew.seats.filter(({ member }) => member);

@@ -1,4 +1,4 @@
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import { badOption } from "../core/options.ts";
 import { threads } from "../core/platform.ts";
 import { perThread } from "../core/thread.ts";
@@ -38,7 +38,7 @@ export class Mutex extends Structure {
   /** Blocks until it has the lock. Returns false if `timeout` ms pass first. Throws `DEADLOCK` if this thread has it. */
   lock(timeout?: number): boolean {
     if (Atomics.load(this.#words, FIRST) === this.#thread) {
-      throw new StrettoError("DEADLOCK", "This thread holds the Mutex. Use lockAsync().");
+      throw new StrettoError("DEADLOCK", `This thread holds the Mutex.${advice("Use lockAsync().")}`);
     }
     return block(this.#words, () => this.tryLock(), timeout, "lock");
   }

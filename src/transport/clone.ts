@@ -1,9 +1,9 @@
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import { isSharedBuffer } from "../core/platform.ts";
 
 /** The error for a value that the platform refused to clone. */
 export function cloneRefused(cause: unknown): StrettoError {
-  const message = `Cannot send a value (${(cause as Error).message}). Leave it out, or transfer it.`;
+  const message = `Cannot send a value (${(cause as Error).message}).${advice("Leave it out, or transfer it.")}`;
   return new StrettoError("NOT_CLONEABLE", message, { cause });
 }
 

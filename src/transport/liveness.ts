@@ -1,5 +1,5 @@
 import { FOR_SERVERS } from "../core/build.ts";
-import { StrettoError } from "../core/errors.ts";
+import { advice, StrettoError } from "../core/errors.ts";
 import { after, inPage, inWebWorker, isBun, isDeno, threads } from "../core/platform.ts";
 import { type AnyEndpoint, listen, patch } from "./endpoint.ts";
 
@@ -11,7 +11,7 @@ export function workerFailed(what: string, cause?: unknown): StrettoError {
   const detail = (cause as Error | undefined)?.message ?? cause;
   return new StrettoError(
     "WORKER_FAILED",
-    `The worker ${what}${detail ? ` (${String(detail)})` : ""}. Start a new one.`,
+    `The worker ${what}${detail ? ` (${String(detail)})` : ""}.${advice("Start a new one.")}`,
     cause === undefined ? undefined : { cause },
   );
 }
@@ -25,7 +25,7 @@ export function scriptFailed({ message, error }: ErrorEvent, hasStarted?: boolea
 
 /** The error for a link that has been closed, by either end or with its port. */
 export function linkClosed(): StrettoError {
-  return new StrettoError("CLOSED", "The link was closed. Await calls first, or make a new link.");
+  return new StrettoError("CLOSED", `The link was closed.${advice("Await calls first, or make a new link.")}`);
 }
 
 /** Runs `before` whenever the method is called, and returns the function that stops. */

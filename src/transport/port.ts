@@ -1,6 +1,6 @@
 import { notReceivable } from "../codec/index.ts";
 import { FOR_SERVERS } from "../core/build.ts";
-import { unsupported } from "../core/errors.ts";
+import { advice, unsupported } from "../core/errors.ts";
 import { isDeno, isJavaScriptCore, needsPrivatePort, now, threads } from "../core/platform.ts";
 import {
   CACHED,
@@ -289,7 +289,7 @@ export class Port {
       // The peer may have missed this end's greeting, and must find out too.
       if (!this.#met) postMarked(this.#endpoint, { version: VERSION, step: GOODBYE });
       this.#met = true;
-      this.#events.gone(unsupported("The two ends run different versions of Stretto. Use one."));
+      this.#events.gone(unsupported(`The two ends run different versions of Stretto.${advice("Use one.")}`));
       return;
     }
     if (step === GOODBYE) {

@@ -1,4 +1,4 @@
-import { callsTo, connect, createPool, currentLink, onRelease, release, remote, transfer } from "stretto";
+import { callStacks, callsTo, connect, createPool, currentLink, onRelease, release, remote, transfer } from "stretto";
 import { assert, env, gc, sleep, test, until } from "../harness/kit.js";
 import { DISPOSE } from "./workers/objects-api.js";
 
@@ -352,7 +352,10 @@ test("a stub keeps its worker from retiring, and rejects when that dies", async 
 });
 
 test("with development, a remote error or a time-out has the stack of its call", async (t) => {
-  const [link, pool] = [t.link("objects", { development: true }), openPool(t, { size: 1, development: true })];
+  const [link, pool] = [
+    t.link("objects", { development: callStacks }),
+    openPool(t, { size: 1, development: callStacks }),
+  ];
   const statement = await link.call.prepare("a");
   const timed = { timeout: 5 };
   const calls = [link.call.fail, pool.call.fail, statement.missing, link.with(timed).never, pool.with(timed).never];

@@ -1,4 +1,5 @@
 import {
+  callStacks,
   callsTo,
   connect,
   createPool,
@@ -64,7 +65,7 @@ const api = {
 type Api = typeof api;
 
 declare const worker: Worker;
-const link = connect<Api>(worker, { development: true });
+const link = connect<Api>(worker, { development: callStacks });
 const pool = createPool<Api>(() => worker);
 
 exactly<Promise<number>>()(link.call.todos.add("milk"));
