@@ -15,6 +15,10 @@ const files = readdirSync(source, { recursive: true });
 const copies = files.filter((name) => /\.(css|html)$/.test(name));
 for (const path of copies) cpSync(join(source, path), join(outdir, path));
 
+// SQLite looks for its WebAssembly beside the bundle that it is in.
+const WASM = "database/sqlite3.wasm";
+cpSync(fileURLToPath(import.meta.resolve("@sqlite.org/sqlite-wasm/sqlite3.wasm")), join(outdir, WASM));
+
 const { metafile } = await build({
   entryPoints: files.filter((path) => /\b(main|worker|worklet)\.ts$/.test(path)).map((path) => join(source, path)),
   absWorkingDir: root,
@@ -28,7 +32,9 @@ const { metafile } = await build({
   metafile: true,
 });
 
-writeNotices(outdir, root, [metafile]);
+// The tarball leaves out SQLite: its WebAssembly, and the one bundle with its JavaScript.
+const { "dist/examples/database/worker.js": _, ...shipped } = metafile.outputs;
+writeNotices(outdir, root, [{ outputs: shipped }]);
 const bundles = Object.keys(metafile.outputs).map((path) => join(root, path));
-const made = new Set([...bundles, ...[NOTICES, ...copies].map((path) => join(outdir, path))]);
+const made = new Set([...bundles, ...[NOTICES, WASM, ...copies].map((path) => join(outdir, path))]);
 removeStale(outdir, (path) => made.has(join(outdir, path)));

@@ -38,6 +38,13 @@ const POLICY = [
   "frame-ancestors 'self'",
 ].join("; ");
 
+/** A worker obeys the policy of its own script, so SQLite's may compile WebAssembly while no page or other worker may. */
+const allowSqlite: Route = ({ response, path }) => {
+  if (path !== "/examples/database/worker.js") return undefined;
+  response.setHeader("Content-Security-Policy", POLICY.replace("script-src 'self'", "$& 'wasm-unsafe-eval'"));
+  return undefined;
+};
+
 /** Serves each built-in plan as /NAME.json, where the thesis's links expect its five. */
 const plans: Route = ({ request, path }) => {
   const plan = request.method === "GET" && BUILT_IN_PLANS.find(({ name }) => path === `/${name}.json`);
@@ -64,7 +71,7 @@ export async function startLab(options: LabOptions): Promise<Lab> {
     port: options.port,
     network,
     headers: { "Content-Security-Policy": POLICY, "Referrer-Policy": "same-origin" },
-    routes: [...(token ? [tokenGuard(token)] : []), uploadRoute(options), plans],
+    routes: [...(token ? [tokenGuard(token)] : []), uploadRoute(options), plans, allowSqlite],
     files: { "/index.html": await readFile(assetUrl("lab.html")) },
     roots: bundleRoots(),
   });
