@@ -6,6 +6,7 @@ import { idle } from "./idle.ts";
 import { large } from "./large.ts";
 import { memory } from "./memory.ts";
 import { message } from "./message.ts";
+import { objects } from "./objects.ts";
 import { patterns, pinnedPatterns } from "./patterns.ts";
 import { payloads } from "./payloads.ts";
 import { pinned } from "./pinned.ts";
@@ -33,6 +34,7 @@ export const SUITES: readonly Suite[] = [
   payloads,
   blocking,
   streams,
+  objects,
   regions,
   pools,
   scheduler,

@@ -1,4 +1,4 @@
-import { expose } from "../../src/index.ts";
+import { expose, remote } from "../../src/index.ts";
 import type { Settings } from "../../src/lab/blocking/protocol.ts";
 import type { Measurement } from "../../src/lab/measure/index.ts";
 import { box } from "../box.ts";
@@ -6,11 +6,25 @@ import { heldBytes } from "../memory-probe.ts";
 import { measureViews, viewApi } from "../views.ts";
 
 let produced = 0;
+let disposed = 0;
+
+class Adder {
+  add(a: number, b: number): number {
+    return a + b;
+  }
+  [Symbol.dispose](): void {
+    disposed++;
+  }
+}
 
 const api = {
   ...viewApi,
   box,
   heldBytes,
+  add: (a: number, b: number): number => a + b,
+  adder: remote(new Adder()),
+  createAdder: () => remote(new Adder()),
+  disposed: (): number => disposed,
   *count(from: number, items: number): Generator<number> {
     for (let i = 0; i < items; i++) yield from + i;
   },

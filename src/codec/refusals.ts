@@ -20,7 +20,7 @@ export const tooDeep = (): StrettoError =>
 export const tooLarge = (maxBytes: number): StrettoError =>
   new StrettoError(
     "TOO_LARGE",
-    `The message is over ${maxBytes} bytes.${advice("Split it, transfer its buffers or raise maxMessageBytes.")}`,
+    `The message is over maxMessageBytes, ${maxBytes} bytes.${advice("Split it, transfer its buffers or raise the limit.")}`,
   );
 
 /** One step of a path: `.owner`, `[3]`, or `[?]` for the key of a Map that is neither text nor a number. */

@@ -15,7 +15,7 @@ import { releasedError } from "./errors.ts";
 import type { IncomingJob } from "./incoming-job.ts";
 import type { Outgoing } from "./outgoing.ts";
 import { addReleaser, type Releasable, releasers } from "./release.ts";
-import { type Callable, isRemote, type LetGo, markRemote, originOf, remoteState } from "./remote-state.ts";
+import { type Callable, type LetGo, markRemote, originOf, remoteState } from "./remote-state.ts";
 import type { Status } from "./status.ts";
 import { StreamSource } from "./stream-source.ts";
 import { createStubs } from "./stubs.ts";
@@ -29,6 +29,8 @@ export function isSignal(value: object): value is AbortSignal {
 /** A function, stream, signal or remote object of this thread's that the peer can reach. */
 interface Lent extends Releasable {
   readonly handle: number;
+  /** The kind of reference that it went as. */
+  readonly kind: number;
   readonly value: object;
   readonly stream: StreamSource | undefined;
   /** Stops the watch on a signal, or ends the hold on a remote object: this one, or the one whose method gave this stream. */
@@ -93,7 +95,7 @@ export class Handles {
       } else if (kind === SIGNAL_REFERENCE)
         letGo = onAbort(value as AbortSignal, () => this.#wire.post(ABORT, handle, (value as AbortSignal).reason));
       else if (kind >= OBJECT_REFERENCE) letGo = remoteState().retain?.(value, this.#exposed);
-      entry = { handle, value, stream, letGo, deliveries: 0 };
+      entry = { handle, kind, value, stream, letGo, deliveries: 0 };
       this.lent.set(value, entry).set(handle, entry);
       addReleaser(value, entry, () => this.#wire.post(REVOKE, 0, handle));
     }
@@ -116,7 +118,7 @@ export class Handles {
   /** Gives a remote object, and keeps it from being disposed until a call of its stub lets go. */
   holdFor(job: IncomingJob, handle: number): object {
     const entry = this.lent.get(handle);
-    if (!isRemote(entry?.value) || !entry) throw releasedError();
+    if (!entry || entry.kind < OBJECT_REFERENCE) throw releasedError();
     entry.deliveries++;
     job.letGo = () => this.released(handle, 1);
     return entry.value;
@@ -203,13 +205,15 @@ export class Handles {
     };
     (standIn as Record<symbol, unknown>)[DISPOSE] = releaseOne;
     if (kind >= OBJECT_REFERENCE) {
-      const invoke = (name: string, args: unknown[]): unknown =>
-        entry.isReleased ? this.#refuse() : this.#outgoing.call(STUB_PREFIX + name, [...args, handle]);
+      const invoke = (name: string, args: unknown[]): unknown => {
+        args.push(handle);
+        return entry.isReleased ? this.#refuse() : this.#outgoing.call(name, args);
+      };
       const getHandle = (): number => {
         if (entry.isReleased) throw this.#status.endError ?? releasedError();
         return handle;
       };
-      markRemote(createStubs(invoke, true, standIn), { link: this.#status.link, getHandle });
+      markRemote(createStubs(invoke, true, standIn, STUB_PREFIX), { link: this.#status.link, getHandle });
     }
     this.borrowed.set(handle, entry);
     this.#collector.register(standIn, entry);

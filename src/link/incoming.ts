@@ -168,12 +168,12 @@ export class Incoming {
 
   /** The method at the end of a path, or that of a remote object whose stub was called, with its `this`. */
   #findRemote(job: IncomingJob, target: string, args: unknown[]): [receiver: object, method: Callable] {
-    const isOfStub = target.startsWith(STUB_PREFIX);
-    const object = isOfStub ? this.#parts.handles.holdFor(job, args.pop() as number) : this.#api;
-    const path = isOfStub ? target.slice(STUB_PREFIX.length) : target;
+    const object = target.startsWith(STUB_PREFIX) ? this.#parts.handles.holdFor(job, args.pop() as number) : this.#api;
     // A stub that this end has passed on takes the call further, to its object's own thread.
-    const found = originOf(object) ? [object, (object as never)[path]] : remoteState().findMethod?.(object, path);
-    if (!found) throw unknownMethod(object, path, listMethods(object));
+    const found = originOf(object)
+      ? [object, (object as never)[target.replace(STUB_PREFIX, "")]]
+      : remoteState().findMethod?.(object, target);
+    if (!found) throw unknownMethod(object, target, listMethods(object));
     return found as [object, Callable];
   }
 

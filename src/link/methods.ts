@@ -10,7 +10,7 @@ function classOf(api: object): object {
 /** A function that the API itself has, or that its class declares. Nothing inherited counts, least of all Object's. */
 export function findMethod(api: object, name: string): Callable | undefined {
   const method =
-    (Object.hasOwn(api, name) || (name !== "constructor" && Object.hasOwn(classOf(api), name))) &&
+    (Object.hasOwn(api, name) || (name in api && name !== "constructor" && Object.hasOwn(classOf(api), name))) &&
     (api as Record<string, Callable>)[name];
   return typeof method === "function" ? method : undefined;
 }

@@ -21,7 +21,7 @@ interface RemoteState extends Marks {
   /** A stub has its origin here, and an object of this thread's has undefined. */
   remotes?: WeakMap<object, Origin | undefined>;
   /** Finds a method that only a mark opens, with its `this`. Throws if there is none. */
-  findMethod?(object: object, path: string): [receiver: object, method: Callable];
+  findMethod?(object: object, target: string): [receiver: object, method: Callable];
   /** Counts a link as a holder of a marked object. `exposed` is that link's API. */
   retain?(object: object, exposed: object | undefined): LetGo;
 }

@@ -28,7 +28,7 @@ export class Startup {
   expectPeer(): void {
     if (this.isOver || this.#cancelTimer) return;
     const ms = this.#timeout;
-    const message = `The other end did not start in ${ms} ms.${advice("It must call expose() or connect(). If it is slow, raise startTimeout.")}`;
+    const message = `The other end did not call expose() or connect() in ${ms} ms.${advice("If it is slow, raise startTimeout.")}`;
     // If it was this thread that was busy, the peer's greeting is waiting behind the timer.
     const lastChance = (): void => {
       this.#cancelTimer = after(Math.min(ms, 100), () => this.#giveUp(new StrettoError("TIMEOUT", message)), false);

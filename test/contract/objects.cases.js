@@ -56,7 +56,17 @@ test("nothing is reachable that was not marked", async (t) => {
   const link = t.link("objects");
   const statement = await link.call.prepare("a");
   const universal = ["constructor", "__proto__", "toString", "hasOwnProperty", "__defineGetter__", "__lookupGetter__"];
-  const closed = [...universal, "secret", "sql", "hidden", "hidden.reveal", "all.call", "all.constructor", ""];
+  const closed = [
+    ...universal,
+    "secret",
+    "sql",
+    "hidden",
+    "hidden.reveal",
+    "all.call",
+    "all.constructor",
+    "",
+    "undefined",
+  ];
   const deeper = ["constructor.constructor", "__proto__.all", "columns.constructor", "secret.call"];
   for (const name of [...closed, ...deeper]) {
     await assert.rejects(statement[name](), UNKNOWN);
@@ -68,6 +78,18 @@ test("nothing is reachable that was not marked", async (t) => {
   for (const name of ["call", "apply", "bind", "constructor", "toString", "prototype.constructor"])
     await assert.rejects(callsTo(callable).with({})[name](), UNKNOWN);
   assert.same(await link.call.log(), []);
+});
+
+test("a path follows its fields and methods as they change", async (t) => {
+  const api = { box: remote({ get: () => 1 }) };
+  const [{ call }] = pair(t, api);
+  const seen = [await call.box.get()];
+  api.box.get = () => 2;
+  seen.push(await call.box.get());
+  api.box = remote({ get: () => 3 });
+  assert.same([...seen, await call.box.get()], [1, 2, 3]);
+  api.box = { get: () => 4 };
+  await assert.rejects(call.box.get(), UNKNOWN);
 });
 
 test("a callback's handle does not pass for a remote object's", async (t) => {

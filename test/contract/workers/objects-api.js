@@ -59,7 +59,7 @@ class Statement extends Base {
   note(text) {
     log.push(text);
   }
-  [DISPOSE]() {
+  [Symbol.dispose]() {
     log.push(`dispose ${this.sql}`);
   }
 }

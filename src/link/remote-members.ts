@@ -1,0 +1,112 @@
+// What a mark lets the other end reach.
+import { StrettoError } from "../core/errors.ts";
+import { MAX_METHODS, STUB_PREFIX } from "../protocol.ts";
+import { listMethods, unknownMethod } from "./methods.ts";
+import { type Callable, isRemote, originOf } from "./remote-state.ts";
+
+/** Whether a prototype is that of all objects or of all functions, in any realm. */
+function isUniversal(prototype: object): boolean {
+  return Object.hasOwn(prototype, typeof prototype === "function" ? "caller" : "isPrototypeOf");
+}
+
+/** The next prototype whose members a mark opens, or null. */
+function nextOwner(owner: object): object | null {
+  const prototype = Object.getPrototypeOf(owner);
+  return prototype && !isUniversal(prototype) ? prototype : null;
+}
+
+/** The value of an own or inherited member. It runs no getter, and so gives undefined for one. */
+function memberOf(object: object, name: string): unknown {
+  // The second is the name of a `[Symbol.dispose]` method in an engine that lacks the symbol.
+  if (name === "constructor" || name === "undefined") return undefined;
+  for (let owner: object | null = object; owner; owner = nextOwner(owner)) {
+    const member = Object.getOwnPropertyDescriptor(owner, name);
+    if (member) return member.value;
+  }
+  return undefined;
+}
+
+/** The members that `memberOf` finds, by name. */
+function membersOf(object: object): Array<[string, unknown]> {
+  const names: string[] = [];
+  for (let owner: object | null = object; owner; owner = nextOwner(owner))
+    for (const name of Object.getOwnPropertyNames(owner)) names.push(name);
+  return [...new Set(names)].map((name) => [name, memberOf(object, name)]);
+}
+
+/** A method with its `this`. */
+type Found = [receiver: object, method: Callable];
+
+/** One member on the way to a method, as it was when the way was found. */
+interface Step {
+  readonly owner: Record<string, unknown>;
+  readonly name: string;
+  readonly value: unknown;
+}
+
+/**
+ * For each object, the ways to the methods that have been called on it, by target. Finding a way without running a
+ * getter costs half as much as a whole plain call. To see that a way still holds, plain reads will do.
+ */
+const knownWays: WeakMap<object, Map<string, { steps: Step[]; found: Found }>> = /* @__PURE__ */ new WeakMap();
+
+const isUnchanged = ({ owner, name, value }: Step): boolean => owner[name] === value;
+
+/** Finds the method of a marked object that a call names, from the API or from a stub's object. Throws if there is none. */
+export function findRemoteMethod(start: object, target: string): Found {
+  const ways = knownWays.get(start);
+  const known = ways?.get(target);
+  if (known?.steps.every(isUnchanged)) return known.found;
+  const steps: Step[] = [];
+  const found = follow(start, target.startsWith(STUB_PREFIX) ? target.slice(STUB_PREFIX.length) : target, steps);
+  // Marked objects may refer to each other in a circle, and then have paths without end.
+  if ((ways?.size ?? 0) < MAX_METHODS) knownWays.set(start, (ways ?? new Map()).set(target, { steps, found }));
+  return found;
+}
+
+/** Follows a path through marked fields, and notes each member that it passes in `steps`. */
+function follow(start: object, path: string, steps: Step[]): Found {
+  let object = start;
+  let rest = path;
+  const pass = (name: string, value: unknown): void => void steps.push({ owner: object as never, name, value });
+  for (let dot = rest.indexOf("."); dot >= 0; dot = rest.indexOf(".")) {
+    const field = memberOf(object, rest.slice(0, dot));
+    if (!isRemote(field)) break;
+    pass(rest.slice(0, dot), field);
+    object = field as object;
+    rest = rest.slice(dot + 1);
+    // A field may be the stub of a third thread's object, whose own thread then judges the rest.
+    if (originOf(object)) return [object, (object as Record<string, Callable>)[rest]];
+  }
+  const method = memberOf(object, rest);
+  if (typeof method !== "function" || !isRemote(object)) throw notFound(object, rest, path);
+  pass(rest, method);
+  return [object, method as Callable];
+}
+
+/** The error for a `path` whose end, `name`, is no method of the object that the rest of it leads to. */
+function notFound(object: object, name: string, path: string): StrettoError {
+  if (isRemote(memberOf(object, name))) {
+    const fix = `For a method with a name that every function has, such as apply, write ["${path}.apply"]`;
+    return new StrettoError("UNKNOWN_METHOD", `"${path}" is a remote object of the other end, not a method. ${fix}.`);
+  }
+  const methods = isRemote(object) ? methodsOf(object) : listMethods(object);
+  const fields = membersOf(object).flatMap(([field, value]) => (isRemote(value) ? `${field}.*` : []));
+  const error = unknownMethod(object, name, [...methods, ...fields]);
+  error.message = error.message.replace(`"${name}"`, () => `"${path}"`);
+  return error;
+}
+
+function methodsOf(object: object): string[] {
+  return membersOf(object).flatMap(([name, value]) => (typeof value === "function" ? name : []));
+}
+
+/** Whether a path leads from `start` to an object. */
+export function isOnPath(start: object, object: object): boolean {
+  const reached = new Set([start]);
+  for (const each of reached) {
+    if (originOf(each)) continue;
+    for (const [, value] of membersOf(each)) if (isRemote(value)) reached.add(value as object);
+  }
+  return reached.has(object);
+}
