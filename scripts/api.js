@@ -11,7 +11,11 @@ export const API_FOLDER = join(root, "api");
 /** The package's entries, each as its public name and its declaration file. */
 export function publicEntries() {
   const { name, exports } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  const entries = Object.entries(exports).filter(([path]) => !path.endsWith(".json"));
+  // comlink's files are imported by several paths. The first path to a declaration file names its entry.
+  const entries = Object.entries(exports).filter(
+    ([path, { types }], index, all) =>
+      !path.endsWith(".json") && all.findIndex(([, one]) => one.types === types) === index,
+  );
   return entries.map(([path, { types }]) => {
     const entry = posix.join(name, path);
     if (!types) throw new Error(`The entry ${entry} has no "types" in package.json.`);

@@ -19,6 +19,7 @@ const LAYERS = {
   link: { runtime: true, imports: ["core", "codec", "protocol.ts", "transport", "shared"] },
   pool: { runtime: true, imports: ["core", "codec", "protocol.ts", "transport", "shared", "link"] },
   "index.ts": { runtime: true, imports: ["core", "codec", "transport", "link", "pool"] },
+  comlink: { runtime: true, imports: ["index.ts"] },
   scheduler: { runtime: true, imports: ["core"] },
   compiler: { imports: ["core"] },
   lab: { entries: true, imports: [] },

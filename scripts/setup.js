@@ -47,5 +47,6 @@ const isBundled = (path) =>
 removeStale(join(root, outDir), (path) => isBundled(path) || hasSource(path));
 chmodSync(join(root, readJson("package.json").bin.stretto), 0o755);
 run("Bundling the runtime", process.execPath, ["scripts/bundle.js"]);
+run("Bundling stretto/comlink", process.execPath, ["scripts/bundle-comlink.js"]);
 run("Bundling the lab", process.execPath, ["scripts/assets.js"]);
 run("Bundling the demos", process.execPath, ["scripts/examples.js"]);

@@ -62,11 +62,9 @@ export function testContents(project, tarball, { files, size }) {
         (name) => `${folder}/${name}.js`,
       ),
     );
+    bundles.push("dist/browser/comlink/index.js", "dist/comlink/index.js", "dist/comlink/node-adapter.js");
     assert.deepEqual(runtime.sort(), [...bundles, "dist/core/errors.js", "dist/core/options.js"].sort());
-    assert.deepEqual(
-      paths.filter((path) => path.endsWith(".map")).sort(),
-      bundles.map((path) => `${path}.map`),
-    );
+    assert.deepEqual(paths.filter((path) => path.endsWith(".map")).sort(), bundles.map((path) => `${path}.map`).sort());
   });
 
   test("installing it runs no script, and brings no build tool", () => {
