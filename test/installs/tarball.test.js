@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { testApps } from "./apps.js";
+import { testComlinkAlias } from "./comlink-alias.js";
 import { LEFTOVERS, testContents } from "./contents.js";
 import { testCopies } from "./copies.js";
 import { CHECKOUT, copyTree, install, newFolder, run, tool } from "./kit.js";
@@ -31,3 +32,4 @@ testTypes(project);
 testServers(project);
 testApps(project);
 testCopies(project);
+testComlinkAlias(project);
