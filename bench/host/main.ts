@@ -28,7 +28,7 @@ ${SUITES.map(({ name, about }) => `  ${name.padEnd(17)}${about}`).join("\n")}
 
 For the patterns:
   --pattern LIST  any of ${PATTERN_NAMES.join(",")} (default: all)
-  --way LIST      any of ${WAY_WORDS.join(",")} (default: the first four)
+  --way LIST      any of ${WAY_WORDS.join(",")} (default: the first five)
   --rounds N      (default: ${ROUNDS.full}, or ${ROUNDS.quick} with --quick)
   --against DIR   another Stretto, built, for the last two ways; adds "against" unless --way has one of them
 

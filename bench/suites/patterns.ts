@@ -8,6 +8,7 @@ import type { Context, Findings, Suite, Timing } from "../suite.ts";
 /** The name of each way, by its word in `--way`. */
 export const WAY_NAMES: Readonly<Record<string, string>> = {
   ...WAY,
+  entry: "stretto/comlink",
   against: "other",
   "against-message": "other (message)",
 };
@@ -20,6 +21,7 @@ function measureChosen({ quick, seed, cases, trials }: Context): Promise<Pattern
   const other = wayAt(WAY_NAMES.against, urlOf(trials.against), "stretto-way");
   const ways = [
     ...waysIn(folder),
+    wayAt(WAY_NAMES.entry, folder, "comlink-entry-way"),
     other,
     { ...other, name: WAY_NAMES["against-message"], transport: "message" as const },
   ];
@@ -33,7 +35,7 @@ function measureChosen({ quick, seed, cases, trials }: Context): Promise<Pattern
   });
 }
 
-/** A line for each way against postMessage, then Stretto against comlink and against the other build. */
+/** A line for each way against postMessage, then Stretto and its comlink entry against comlink, then the other build. */
 function findingsOf(result: PatternResult, fastEngine: boolean): Findings {
   if (result.skipped) return { skipped: result.skipped };
   const line = (subject: string, rival: string, name = `${subject} vs ${rival}`): Timing[] => {
@@ -60,6 +62,7 @@ function findingsOf(result: PatternResult, fastEngine: boolean): Findings {
   const timings = [
     ...result.ways.flatMap(({ name }) => line(name, WAY.postMessage, name)),
     ...line(WAY.stretto, WAY.comlink),
+    ...line(WAY_NAMES.entry, WAY.comlink, "entry vs comlink"),
     ...line(WAY.stretto, WAY_NAMES.against),
     ...line(WAY.message, WAY_NAMES["against-message"], "message vs other"),
   ];

@@ -1,0 +1,4 @@
+import { expose } from "stretto/comlink";
+import { api } from "./api.ts";
+
+expose(api);
