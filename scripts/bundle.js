@@ -28,10 +28,12 @@ const dropAdvice = {
   }),
 };
 
-const shortenNames = (names) => ({
+const shortenNames = (names, forBrowsers) => ({
   name: "shorten-names",
   transform: (source, path) =>
-    HIDDEN_SOURCE.test(path) ? { code: withoutIdleFields(withPlainNames(source)), map: null } : null,
+    HIDDEN_SOURCE.test(path)
+      ? { code: withPlainNames(forBrowsers ? withoutIdleFields(source) : source), map: null }
+      : null,
   renderChunk: (source, { name }) =>
     transform(source, {
       target: "es2022",
@@ -52,7 +54,10 @@ export async function bundleRuntime(folder, names = shortNames()) {
     transform: { target: "es2022" },
     optimization: { inlineConst: { mode: "all", pass: 3 } },
     preserveEntrySignatures: "strict",
-    plugins: [folder === BROWSER_FOLDER && [dropServerCode, dropAdvice], shortenNames(names)],
+    plugins: [
+      folder === BROWSER_FOLDER && [dropServerCode, dropAdvice],
+      shortenNames(names, folder === BROWSER_FOLDER),
+    ],
     output: {
       dir: folder,
       chunkFileNames: "[name].js",

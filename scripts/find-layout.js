@@ -94,8 +94,17 @@ function rename(names, clashes, name) {
 /** How many bytes worse a change may typically be at first. More would undo what earlier searches found. */
 const TOLERANCE = 0.4;
 
-/** Simulated annealing: it tries one change at a time, and keeps a slightly worse one less and less often. */
+/**
+ * A minifier names top-level declarations by their order, which the search does not foresee. So a second search leaves
+ * them where the first has put them, and fits the rest to their new names.
+ */
 export async function findLayout(bundleApp, steps = Number(process.env.STEPS ?? 100_000)) {
+  await anneal(bundleApp, steps, true);
+  await anneal(bundleApp, steps / 2, false);
+}
+
+/** Simulated annealing: it tries one change at a time, and keeps a slightly worse one less and less often. */
+async function anneal(bundleApp, steps, movesTopLevel) {
   const clashes = findClashes();
   const names = shortNames(clashes);
   const longNames = Object.keys(names);
@@ -103,7 +112,9 @@ export async function findLayout(bundleApp, steps = Number(process.env.STEPS ?? 
   await bundleRuntime(BROWSER_FOLDER, Object.fromEntries(longNames.map((name, index) => [name, `$_${index}_$`])));
   const fill = (text, nameAt) => text.replace(/\$_(\d+)_\$/g, (_, index) => nameAt(longNames[index]));
   const runs = runsOf(piecesOf(await bundleApp(true), await bundleApp(false)));
-  const lists = [...runs, ...runs.flat().map(({ members }) => members)].filter(({ length }) => length > 1);
+  const lists = [...(movesTopLevel ? runs : []), ...runs.flat().map(({ members }) => members)].filter(
+    ({ length }) => length > 1,
+  );
   const listByPiece = lists.flatMap((list) => list.map(() => list));
   let size = Infinity;
   for (let step = 0; step < steps; step++) {

@@ -18,7 +18,7 @@ export const INTERNAL_NAMES = `
   rollback room seen send senders sent signalOf skips spare spinner startAt state status stop takeFailure taken
   target terms text transfers uint undo unfinished unpark until useRoute view visible wake wakePeer wire words
   writeHandle writeReference blockingCalls ringBytes addCall jobs stream unsettled startup shutdown
-  borrowed deliveries findHome holdFor letGo abortSignal awaitPeer awaitReply endpoint findLent findWaiting isCancelled
+  borrowed deliveries findHome letGo abortSignal awaitPeer awaitReply endpoint findLent findWaiting isCancelled
   isForReplies readReference readWaiting runHandlerOf opened
 `
   .trim()

@@ -20,21 +20,11 @@ export function withPlainNames(source) {
   return characters.join("");
 }
 
-/** Blanks the declarations of fields that a constructor sets anyway, and each `= undefined` of a field. Nothing moves. */
+/** Blanks the declaration of each field that starts as undefined, which it reads as anyway. Nothing moves. */
 export function withoutIdleFields(source) {
   const characters = source.split("");
-  const blank = (start, end) => characters.fill(" ", start, end);
-  walk(parse("source.ts", source).program, ({ type, body }) => {
-    if (type !== "ClassBody") return;
-    const statements = body.find(({ kind }) => kind === "constructor")?.value.body.body ?? [];
-    const assigned = statements.map(
-      ({ expression }) => expression?.left && source.slice(expression.left.start, expression.left.end),
-    );
-    for (const { type, key, value, typeAnnotation, start, end } of body) {
-      if (type !== "PropertyDefinition") continue;
-      if (value?.name === "undefined") blank((typeAnnotation ?? key).end, value.end);
-      else if (!value && assigned.includes(`this.${key.name}`)) blank(start, end);
-    }
+  walk(parse("source.ts", source).program, ({ type, value, start, end }) => {
+    if (type === "PropertyDefinition" && (!value || value.name === "undefined")) characters.fill(" ", start, end);
   });
   return characters.join("");
 }

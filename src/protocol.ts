@@ -43,12 +43,19 @@ export const CACHED = 6;
 /** Between two windows, each greeting is wrapped in an object with this key. Nothing else goes by the window. */
 export const WINDOW_MARK = "@stretto/window";
 
+/**
+ * Each end starts with a message that has no receiver. An end that is still free answers that by name, but takes for its
+ * peer only one that has named it: the first message may be from a link that has been closed since.
+ */
 export interface WindowMessage {
   /** The `name` of `windowEndpoint`. */
   name: string;
   /** A random number, which tells a new page or link in the same window from the old one. */
   sender: number;
-  greeting: Greeting;
+  /** The number of the end that it is for. */
+  receiver: number | undefined;
+  /** Sent only to the peer. */
+  greeting: Greeting | undefined;
 }
 
 // ---- Messages on the port ----

@@ -1,3 +1,4 @@
+import { advice } from "../core/errors.ts";
 import { badOption } from "../core/options.ts";
 
 /** How to send a class whose state is not all in its own enumerable fields, such as one with `#private` fields. */
@@ -29,7 +30,7 @@ export type Classes = Record<string, (abstract new (...args: never[]) => object)
 export type ClassEntry = [name: string, prototype: object, custom: CustomClass | undefined];
 
 const badClasses = (name: string): Error =>
-  badOption(`Bad classes${name}: use { name: Class or { class, encode, decode } }.`);
+  badOption(`classes${name} is not valid.${advice("Use { name: Class or { class, encode, decode } }.")}`);
 
 /** Checks the `classes` option, and indexes its entries both by name and by prototype. */
 export function indexClasses(classes: Classes = {}): Map<unknown, ClassEntry> {

@@ -74,8 +74,7 @@ export function createShapeCache(): (keys: string[]) => number {
   }
 
   return (keys) => {
-    const { length } = keys;
-    const hint = length && (length + 16 * (keys[0].length + keys[length - 1].length)) & (SLOTS - 1);
+    const hint = (keys.length + 16 * keys[0]?.length) & (SLOTS - 1);
     if (holds(guesses[hint], keys)) return guesses[hint];
     const slot = findByHash(keys);
     if (slot >= 0) guesses[hint] = slot;

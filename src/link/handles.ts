@@ -12,7 +12,6 @@ import {
 } from "../protocol.ts";
 import { CallbackContexts, type Senders } from "./callback-contexts.ts";
 import { releasedError } from "./errors.ts";
-import type { IncomingJob } from "./incoming-job.ts";
 import type { Outgoing } from "./outgoing.ts";
 import { addReleaser, type Releasable, releasers } from "./release.ts";
 import { type Callable, type LetGo, markRemote, originOf, remoteState } from "./remote-state.ts";
@@ -21,16 +20,9 @@ import { StreamSource } from "./stream-source.ts";
 import { createStubs } from "./stubs.ts";
 import type { Wire } from "./wire.ts";
 
-/** Whether a value is an `AbortSignal`, of any realm. */
-export function isSignal(value: object): value is AbortSignal {
-  return value[Symbol.toStringTag as never] === "AbortSignal";
-}
-
 /** A function, stream, signal or remote object of this thread's that the peer can reach. */
 interface Lent extends Releasable {
   readonly handle: number;
-  /** The kind of reference that it went as. */
-  readonly kind: number;
   readonly value: object;
   readonly stream: StreamSource | undefined;
   /** Stops the watch on a signal, or ends the hold on a remote object: this one, or the one whose method gave this stream. */
@@ -49,7 +41,10 @@ interface Borrowed extends Releasable {
   readonly callback: WeakRef<object>;
   /** Aborts that signal. */
   readonly controller: AbortController | undefined;
+  /** The deliveries that this thread has not released. A pool adds one for each waiting call that carries the stub. */
   deliveries: number;
+  /** All that have come. They are given back together. */
+  received: number;
 }
 
 /** The functions, streams, signals and remote objects that each end of a link has lent to the other. */
@@ -64,7 +59,7 @@ export class Handles {
   readonly #wire: Wire;
   readonly #outgoing: Outgoing;
   readonly #exposed: object | undefined;
-  readonly #collector = new FinalizationRegistry((entry: Borrowed) => this.#giveBack(entry, entry.deliveries));
+  readonly #collector = new FinalizationRegistry((entry: Borrowed) => this.#drop(entry));
   #lastHandle = 0;
 
   constructor(status: Status, wire: Wire, outgoing: Outgoing, exposed: object | undefined) {
@@ -84,18 +79,13 @@ export class Handles {
     let entry = this.lent.get(value);
     if (!entry) {
       const handle = ++this.#lastHandle;
-      const job = this.#status.answering;
-      let stream: StreamSource | undefined;
-      let letGo: LetGo | undefined;
-      if (kind === STREAM_REFERENCE) {
-        stream = new StreamSource(this.#status, this.#wire, value);
-        // The call of a stub hands its hold on to the stream that it returns.
-        letGo = job?.letGo;
-        if (job) job.letGo = undefined;
-      } else if (kind === SIGNAL_REFERENCE)
-        letGo = onAbort(value as AbortSignal, () => this.#wire.post(ABORT, handle, (value as AbortSignal).reason));
-      else if (kind >= OBJECT_REFERENCE) letGo = remoteState().retain?.(value, this.#exposed);
-      entry = { handle, kind, value, stream, letGo, deliveries: 0 };
+      const signal = value as AbortSignal;
+      const stream = kind === STREAM_REFERENCE ? new StreamSource(this.#status, this.#wire, value) : undefined;
+      const letGo =
+        kind === SIGNAL_REFERENCE
+          ? onAbort(signal, () => this.#wire.post(ABORT, handle, signal.reason))
+          : remoteState().retain?.(value, this.#exposed);
+      entry = { handle, value, stream, letGo, deliveries: 0 };
       this.lent.set(value, entry).set(handle, entry);
       addReleaser(value, entry, () => this.#wire.post(REVOKE, 0, handle));
     }
@@ -115,15 +105,6 @@ export class Handles {
     return origin?.link === this.#status.link ? handle : undefined;
   }
 
-  /** Gives a remote object, and keeps it from being disposed until a call of its stub lets go. */
-  holdFor(job: IncomingJob, handle: number): object {
-    const entry = this.lent.get(handle);
-    if (!entry || entry.kind < OBJECT_REFERENCE) throw releasedError();
-    entry.deliveries++;
-    job.letGo = () => this.released(handle, 1);
-    return entry.value;
-  }
-
   /** What to run for the peer's call of a handle, or the remote object that it stands for. */
   findLent(handle: number): Callable | undefined {
     const entry = this.lent.get(handle);
@@ -136,9 +117,7 @@ export class Handles {
     const entry = this.lent.get(handle);
     if (!entry) return;
     entry.deliveries -= count;
-    if (entry.deliveries > 0) return;
-    entry.stream?.abandon();
-    this.#forget(entry);
+    if (entry.deliveries <= 0) this.#forget(entry, entry.stream?.abandon());
   }
 
   /** Counts a delivery of one of the peer's handles, and returns its callback, signal or stub. */
@@ -148,32 +127,26 @@ export class Handles {
     // If an earlier callback was collected, the collector still gives back its deliveries.
     if (!entry || !known) return this.#createStandIn(handle, kind);
     entry.deliveries++;
+    entry.received++;
     return known;
   }
 
   /** Releases one delivery of one of the peer's handles. */
   releaseOne(handle: number): void {
     const entry = this.borrowed.get(handle);
-    if (entry) this.#giveBack(entry, 1);
+    if (entry) this.#giveBack(entry);
   }
 
   /** One of the peer's signals has aborted. */
   abortSignal(handle: number, reason: unknown): void {
     const entry = this.borrowed.get(handle);
-    entry?.controller?.abort(reason);
-    if (entry) this.#giveBack(entry, entry.deliveries);
+    if (entry) this.#drop(entry, reason);
   }
 
   /** Frees every handle, ends the streams that were being read, and aborts the signals that had arrived. */
   end(reason: unknown): void {
-    for (const entry of this.lent.values()) {
-      entry.stream?.abandon(reason);
-      this.#forget(entry);
-    }
-    for (const entry of this.borrowed.values()) {
-      entry.controller?.abort(reason);
-      this.#drop(entry);
-    }
+    for (const entry of this.lent.values()) this.#forget(entry, entry.stream?.abandon(reason));
+    for (const entry of this.borrowed.values()) this.#drop(entry, reason);
     this.flowing.clear();
     if (FOR_SERVERS) this.contexts?.carried.clear();
   }
@@ -188,7 +161,7 @@ export class Handles {
 
   #createStandIn(handle: number, kind: number): object {
     const controller = kind === SIGNAL_REFERENCE ? new AbortController() : undefined;
-    const releaseOne = (): void => this.#giveBack(entry, 1);
+    const releaseOne = (): void => this.#giveBack(entry);
     // The platform keeps a dependent signal alive for just as long as it has listeners.
     const standIn: object = controller
       ? AbortSignal.any([controller.signal])
@@ -201,6 +174,7 @@ export class Handles {
       callback: new WeakRef(standIn),
       controller,
       deliveries: 1,
+      received: 1,
       isReleased: false,
     };
     (standIn as Record<symbol, unknown>)[DISPOSE] = releaseOne;
@@ -213,7 +187,7 @@ export class Handles {
         if (entry.isReleased) throw this.#status.endError ?? releasedError();
         return handle;
       };
-      markRemote(createStubs(invoke, true, standIn, STUB_PREFIX), { link: this.#status.link, getHandle });
+      markRemote(createStubs(invoke, true, standIn, STUB_PREFIX), { link: this.#status.link, getHandle, invoke });
     }
     this.borrowed.set(handle, entry);
     this.#collector.register(standIn, entry);
@@ -221,15 +195,16 @@ export class Handles {
     return standIn;
   }
 
-  #giveBack(entry: Borrowed, count: number): void {
-    if (entry.isReleased) return;
-    entry.deliveries -= count;
-    this.#wire.post(RELEASE, 0, [entry.handle, count]);
-    if (entry.deliveries === 0) this.#drop(entry);
+  #giveBack(entry: Borrowed): void {
+    if (--entry.deliveries === 0) this.#drop(entry);
   }
 
-  #drop(entry: Borrowed): void {
+  /** `reason` aborts a signal. One that is dropped with none has been collected. */
+  #drop(entry: Borrowed, reason?: unknown): void {
+    if (entry.isReleased) return;
+    entry.controller?.abort(reason);
     entry.isReleased = true;
+    if (!this.#status.endError) this.#wire.post(RELEASE, 0, [entry.handle, entry.received]);
     if (this.borrowed.get(entry.handle) === entry) {
       this.borrowed.delete(entry.handle);
       this.flowing.delete(-entry.handle);
@@ -237,9 +212,9 @@ export class Handles {
     for (const report of entry.onRelease ?? []) report();
   }
 
-  #forget(entry: Lent, wasSent?: boolean): void {
+  #forget(entry: Lent, ending: Parameters<LetGo>[0]): void {
     const { handle, value } = entry;
-    const disposal = entry.letGo?.(wasSent);
+    const disposal = entry.letGo?.(ending) ?? ending;
     if (disposal) this.#status.finishFirst(disposal);
     this.lent.delete(handle);
     this.lent.delete(value);

@@ -4,7 +4,7 @@ import { now } from "../core/platform.ts";
 import type { Target } from "../protocol.ts";
 import type { Cancellations } from "./cancellations.ts";
 import { targetName } from "./errors.ts";
-import type { LetGo } from "./remote-state.ts";
+import type { HoldingJob } from "./remote-state.ts";
 import type { Link, UnknownApi } from "./types.ts";
 
 /** The job of a call from the peer. */
@@ -14,10 +14,9 @@ export class IncomingJob extends ActiveJob {
   declare readonly kind: number;
   declare readonly target: Target;
   declare firm: boolean;
-  /** The streams and signals that came with it. A signal is kept, as one that `AbortSignal.any` made of it does not keep it. */
-  declare arrivals: unknown;
-  /** For a call of a stub, ends its hold on the object, which is not disposed while the call runs. */
-  declare letGo: LetGo | undefined;
+  /** The streams, signals and remote objects that came with it. A signal is kept, as one that `AbortSignal.any` made of it does not keep it. */
+  declare arrivals: unknown[];
+  declare onAnswer?: HoldingJob["onAnswer"];
   declare readonly link: Link;
   declare readonly cancellations: Cancellations;
 

@@ -102,11 +102,13 @@ export class Incoming {
       console.error(`Stretto: the notification "${job.target}" failed.`, value);
     }
     if (status.endError) return;
+    const afterAnswer = job.onAnswer?.();
     job.expiresAt = Infinity;
     status.answering = job;
     if (id > 0) wire.answer(kind, id, value);
     else if (id < 0 && peerBlockedOn(channel) === id) this.#parts.replyWire().answer(kind, id, value);
     status.answering = undefined;
+    afterAnswer?.();
   }
 
   /** The caller has given up on a call. The answer still follows when the handler ends, to free the id. */
@@ -162,17 +164,15 @@ export class Incoming {
 
   #end(job: IncomingJob, kind: number, value: unknown): void {
     this.answer(job, kind, value);
-    job.letGo?.();
     if (job.kind > CALLBACK) this.#pooled.ended();
   }
 
   /** The method at the end of a path, or that of a remote object whose stub was called, with its `this`. */
   #findRemote(job: IncomingJob, target: string, args: unknown[]): [receiver: object, method: Callable] {
-    const object = target.startsWith(STUB_PREFIX) ? this.#parts.handles.holdFor(job, args.pop() as number) : this.#api;
+    const object = target.startsWith(STUB_PREFIX) ? this.#findLent(job, args.pop() as number) : this.#api;
+    const origin = originOf(object);
     // A stub that this end has passed on takes the call further, to its object's own thread.
-    const found = originOf(object)
-      ? [object, (object as never)[target.replace(STUB_PREFIX, "")]]
-      : remoteState().findMethod?.(object, target);
+    const found = origin ? [object, () => origin.invoke(target, args)] : remoteState().findMethod?.(object, target);
     if (!found) throw unknownMethod(object, target, listMethods(object));
     return found as [object, Callable];
   }
@@ -183,9 +183,15 @@ export class Incoming {
       return !!this.#scheduler;
     }
     this.#begin(job);
-    const callback = this.#parts.handles.findLent(-target);
-    if (!callback) throw releasedError();
-    return callback(...args);
+    return this.#findLent(job, -target)(...args);
+  }
+
+  /** What a handle of this end's stands for. A remote object is not disposed while the call uses it. */
+  #findLent(job: IncomingJob, handle: number): Callable {
+    const value = this.#parts.handles.findLent(handle);
+    if (!value) throw releasedError();
+    remoteState().holdFor?.(job, [value]);
+    return value;
   }
 
   /** Throws if a call is not to start: it was aborted, or its pool has taken it back and ignores the answer. */

@@ -93,7 +93,9 @@ export function connect<Api>(target: object, options: LinkOptions = {}): Link<Ap
   const endpoint = given?.postMessage ? given : given?.port;
   // A window of another origin would throw if it were asked for `terminate`.
   if (!endpoint?.postMessage || endpoint.window || !(endpoint.terminate || endpoint.start))
-    throw badOption("connect() takes a Worker, SharedWorker, MessagePort or windowEndpoint().");
+    throw badOption(
+      `connect() takes a Worker or a MessagePort.${advice("Or give it a SharedWorker, or a windowEndpoint().")}`,
+    );
   const session = open(endpoint as AnyEndpoint, options);
   if (endpoint !== given) {
     listen(given as AnyEndpoint, "error", (event: ErrorEvent) => {

@@ -12,7 +12,7 @@ import {
 } from "../protocol.ts";
 import { reviveStructure, structureBuffer } from "../shared/registry.ts";
 import type { Buffers } from "./buffers.ts";
-import { type Handles, isSignal } from "./handles.ts";
+import type { Handles } from "./handles.ts";
 import type { Outgoing } from "./outgoing.ts";
 import { type Callable, isRemote } from "./remote-state.ts";
 import { StreamReader } from "./stream-reader.ts";
@@ -28,13 +28,17 @@ export function crossesByReference(value: object): boolean {
 function handleKind(value: object): number {
   if (typeof value === "function") return isRemote(value) ? CALLABLE_REFERENCE : FUNCTION_REFERENCE;
   if (isRemote(value)) return OBJECT_REFERENCE;
-  return isStream(value) ? STREAM_REFERENCE : isSignal(value) ? SIGNAL_REFERENCE : -1;
+  return isStream(value)
+    ? STREAM_REFERENCE
+    : value[Symbol.toStringTag as never] === "AbortSignal"
+      ? SIGNAL_REFERENCE
+      : -1;
 }
 
 /** Writes and reads the values that cross a link by reference, each through the table that keeps it. */
 export class References {
-  /** The streams and signals in the frame being read. */
-  readonly arrivals: Array<StreamReader | AbortSignal> = [];
+  /** The streams and signals in the frame being read, and the remote objects that have come home in it. */
+  readonly arrivals: unknown[] = [];
   readonly #handles: Handles;
   readonly #buffers: Buffers;
   readonly #outgoing: Outgoing;
@@ -72,7 +76,7 @@ export class References {
 
   /** Lets a signal end the streams of the frame that was just read, and gives away its arrivals. */
   handOver(signal: AbortSignal | undefined): unknown[] {
-    if (signal) for (const arrival of this.arrivals) (arrival as Partial<StreamReader>).follow?.(signal);
+    for (const arrival of this.arrivals) if (signal && arrival instanceof StreamReader) arrival.follow(signal);
     return this.arrivals.splice(0);
   }
 
@@ -82,12 +86,10 @@ export class References {
     if (kind === STRUCTURE_REFERENCE) return reviveStructure(this.#buffers.readReference(decoder));
     const handle = decoder.uint();
     if (handle === 0) return AbortSignal.abort(decoder.items()[0]);
-    if (kind === HOME_REFERENCE) return this.#handles.findLent(handle);
-    const standIn = this.#handles.borrow(handle, kind);
-    if (kind === FUNCTION_REFERENCE || kind >= OBJECT_REFERENCE) return standIn;
-    const arrival = isSignal(standIn)
-      ? standIn
-      : new StreamReader(this.#outgoing, this.#handles.flowing, handle, standIn as Callable);
+    let arrival = kind === HOME_REFERENCE ? this.#handles.findLent(handle) : this.#handles.borrow(handle, kind);
+    if (kind === FUNCTION_REFERENCE || kind >= OBJECT_REFERENCE) return arrival;
+    if (kind === STREAM_REFERENCE)
+      arrival = new StreamReader(this.#outgoing, this.#handles.flowing, handle, arrival as Callable);
     this.arrivals.push(arrival);
     return arrival;
   }

@@ -76,8 +76,11 @@ function follow(start: object, path: string, steps: Step[]): Found {
     object = field as object;
     rest = rest.slice(dot + 1);
     // A field may be the stub of a third thread's object, whose own thread then judges the rest.
-    if (originOf(object)) return [object, (object as Record<string, Callable>)[rest]];
+    const origin = originOf(object);
+    if (origin) return [object, (...args) => origin.invoke(STUB_PREFIX + rest, args)];
   }
+  // A caller writes a dot before a name that every function has.
+  if (rest.startsWith(".") && !memberOf(object, rest)) rest = rest.slice(1);
   const method = memberOf(object, rest);
   if (typeof method !== "function" || !isRemote(object)) throw notFound(object, rest, path);
   pass(rest, method);
@@ -87,7 +90,7 @@ function follow(start: object, path: string, steps: Step[]): Found {
 /** The error for a `path` whose end, `name`, is no method of the object that the rest of it leads to. */
 function notFound(object: object, name: string, path: string): StrettoError {
   if (isRemote(memberOf(object, name))) {
-    const fix = `For a method with a name that every function has, such as apply, write ["${path}.apply"]`;
+    const fix = `For a method with a name that every function has, such as apply, write ${path}[".apply"]`;
     return new StrettoError("UNKNOWN_METHOD", `"${path}" is a remote object of the other end, not a method. ${fix}.`);
   }
   const methods = isRemote(object) ? methodsOf(object) : listMethods(object);
@@ -101,12 +104,21 @@ function methodsOf(object: object): string[] {
   return membersOf(object).flatMap(([name, value]) => (typeof value === "function" ? name : []));
 }
 
-/** Whether a path leads from `start` to an object. */
-export function isOnPath(start: object, object: object): boolean {
+/** An object with more own fields than this is taken for data, and is not searched for marked ones. */
+const MAX_SEARCHED_FIELDS = 1000;
+const tooLarge: WeakSet<object> = /* @__PURE__ */ new WeakSet();
+
+/** An object, and then all the marked ones that paths through own fields lead to from it. */
+export function markedFieldsOf(start: object): Set<object> {
   const reached = new Set([start]);
-  for (const each of reached) {
-    if (originOf(each)) continue;
-    for (const [, value] of membersOf(each)) if (isRemote(value)) reached.add(value as object);
+  for (const object of reached) {
+    if (originOf(object) || tooLarge.has(object) || Array.isArray(object) || ArrayBuffer.isView(object)) continue;
+    const names = Object.getOwnPropertyNames(object);
+    if (names.length > MAX_SEARCHED_FIELDS) tooLarge.add(object);
+    for (const name of names) {
+      const value = Object.getOwnPropertyDescriptor(object, name)?.value;
+      if (isRemote(value)) reached.add(value);
+    }
   }
-  return reached.has(object);
+  return reached;
 }

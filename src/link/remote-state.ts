@@ -1,6 +1,7 @@
 // What links and `remote` have to know of each other. All that only the owner of a remote object needs is in
-// `remote.ts`, behind these hooks, so that an app which marks nothing does not ship it.
+// `remote-members.ts` and `disposal.ts`, behind these hooks, so that an app which marks nothing does not ship it.
 import { type Marks, marks } from "../codec/marks.ts";
+import type { Job } from "../core/job.ts";
 import type { Link } from "./types.ts";
 
 /** Any function. */
@@ -11,10 +12,21 @@ export interface Origin {
   readonly link: Link;
   /** The object's handle on that link. Throws if the stub has been released, or the link has ended. */
   getHandle(): number;
+  /** Calls a method by its path, which starts with `STUB_PREFIX`. */
+  invoke(target: string, args: unknown[]): unknown;
 }
 
-/** Ends a link's hold on an object. `wasSent` is false if the frame that had it was taken back. Never rejects. */
-export type LetGo = (wasSent?: boolean) => Promise<void> | undefined | void;
+/**
+ * Ends a link's hold on a value. `ending` is false if the frame that had it was taken back, and for a stream, resolves
+ * when its generator has ended. Never rejects.
+ */
+export type LetGo = (ending?: Promise<unknown> | false) => Promise<void> | void;
+
+/** The job of a call from the peer. */
+export interface HoldingJob extends Job {
+  /** Called just before the answer is written, and what it returns just after. */
+  onAnswer?: (() => () => void) | undefined;
+}
 
 /** Every copy of the package on a thread shares this, so its names must not change. */
 interface RemoteState extends Marks {
@@ -22,8 +34,10 @@ interface RemoteState extends Marks {
   remotes?: WeakMap<object, Origin | undefined>;
   /** Finds a method that only a mark opens, with its `this`. Throws if there is none. */
   findMethod?(object: object, target: string): [receiver: object, method: Callable];
-  /** Counts a link as a holder of a marked object. `exposed` is that link's API. */
-  retain?(object: object, exposed: object | undefined): LetGo;
+  /** Told of each value that a link starts to lend. `exposed` is that link's API. */
+  retain?(value: object, exposed: object | undefined): LetGo | undefined;
+  /** Told of the values that a call uses, among which may be remote objects. */
+  holdFor?(job: HoldingJob, values: unknown[]): void;
 }
 
 export const remoteState = marks as () => RemoteState;

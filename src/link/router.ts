@@ -10,6 +10,7 @@ import type { Incoming } from "./incoming.ts";
 import type { LinkOptions } from "./options.ts";
 import type { Outgoing } from "./outgoing.ts";
 import type { References } from "./references.ts";
+import { remoteState } from "./remote-state.ts";
 import type { Shutdown } from "./shutdown.ts";
 import type { Status } from "./status.ts";
 import type { Wire } from "./wire.ts";
@@ -70,7 +71,10 @@ export function createRouter(
       const args = decoder.list as unknown[];
       decoder.list = undefined;
       const job = incoming.accept(kind, id, head as Frame.Target | Frame.JobHead);
-      if (arrivals.length > 0) job.arrivals = references.handOver(job.signal);
+      if (arrivals.length > 0) {
+        job.arrivals = references.handOver(job.signal);
+        remoteState().holdFor?.(job, job.arrivals);
+      }
       // If a class could not be made, that fails the call that the value belongs to, and no other.
       if (decoder.failure) incoming.answer(job, Frame.THROW, decoder.takeFailure());
       else incoming.runHandlerOf(job, args);

@@ -28,7 +28,9 @@ export function schedule(
   const forward = (): unknown => {
     begin();
     // This job, unlike the scheduler's, can see an abort from inside a handler that is never preempted.
-    enterJob(job);
+    const scheduled = enterJob(job) as { link?: unknown };
+    // After a preemption, the handler goes on in the scheduler's job.
+    scheduled.link = job.link;
     machine.callee = handler;
     returned = FOR_SERVERS
       ? runInCopy(rootContext, Reflect.apply, undefined, handler, receiver, args)

@@ -27,7 +27,6 @@ export function isStream(value: object): value is Streamable {
 
 /** Runs a generator or an async iterable for a reader on the other thread, only as far as the reader has asked. */
 export class StreamSource {
-  readonly #status: Status;
   readonly #wire: Wire;
   readonly #source: Streamable;
   /** An iterable is asked for it only by the first read, as that may lock it or set it flowing. */
@@ -36,7 +35,6 @@ export class StreamSource {
   #ended = false;
 
   constructor(status: Status, wire: Wire, source: Streamable) {
-    this.#status = status;
     this.#wire = wire;
     this.#source = source;
     if (isGenerator(source)) this.#iterator = source;
@@ -78,9 +76,12 @@ export class StreamSource {
     return undefined;
   };
 
-  /** Ends the generator when no reader is left to hear what its `finally` throws. */
-  abandon(reason?: unknown): void {
-    this.#status.finishFirst(this.#end(reason).catch(console.error));
+  /** Ends the generator when no reader is left to hear what its `finally` throws. Resolves when it has ended. */
+  abandon(reason?: unknown): Promise<unknown> {
+    // An async generator answers a second `return` only once it has finished with the first.
+    return this.#end(reason)
+      .then(() => isGenerator(this.#source) && this.#source.return(undefined))
+      .catch(console.error);
   }
 
   /** The abort comes first: an async generator hears of `return` only at its next `yield`, and may need waking. */

@@ -1,5 +1,10 @@
+import { FOR_SERVERS } from "../core/build.ts";
+
 /** Names that `await`, serialisers and UI frameworks probe for. Taking them for methods would break those. */
 const PROBED = /^(then|toJSON|asymmetricMatch)$|^(\$\$|@@|__v_|__ob__)/;
+
+/** Names that Node's event emitters and test spies probe for on a function. */
+const PROBED_ON_FUNCTION = /^(listener|calledBefore|sinon)$/;
 
 /** How many methods one object keeps. */
 const MAX_KEPT = 1024;
@@ -17,10 +22,14 @@ export type Invoke = (name: string, args: unknown[]) => unknown;
  */
 export function createStubs<Stubs>(invoke: Invoke, lasts?: boolean, base: object = {}, prefix = ""): Stubs {
   const isFunction = typeof base === "function";
+  let isMethod = false;
   let kept = 0;
   const get = (inherited: never, name: string | symbol): unknown => {
     if (name === Symbol.toPrimitive) return describe;
+    // Node's `pipeline` asks for this first, and would then take a function that has `pipe` and `on` for a stream.
+    if (FOR_SERVERS) isMethod ||= isFunction && name === "_readableState";
     if (typeof name === "symbol" || PROBED.test(name) || (isFunction && name in Function)) return inherited[name];
+    if (FOR_SERVERS && isFunction && (isMethod || PROBED_ON_FUNCTION.test(name))) return undefined;
     const path = prefix + name;
     const value = createStubs(invoke, lasts, (...args: unknown[]) => invoke(path, args), `${path}.`);
     if (lasts && kept++ < MAX_KEPT) Reflect.defineProperty(base, name, { value, configurable: true });

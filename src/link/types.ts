@@ -71,16 +71,27 @@ export type ReceivedUnmarked<T> = T extends (...args: infer Args) => infer Resul
           : { [Key in keyof T]: Received<T[Key]> }
         : T extends Record<string, unknown>
           ? { [Key in keyof T]: Received<T[Key]> }
-          : T;
+          : T extends Map<infer Key, infer Value>
+            ? [IfRemote<Value>] extends [never]
+              ? T
+              : Map<Key, Received<Value>>
+            : [IfRemote<T[keyof T]>] extends [never]
+              ? T
+              : { [Key in keyof T]: Received<T[Key]> };
 
 /** What may be sent where the other thread expects a `T`: a remote object for a stub, and a stub for a remote object. */
 export type Sendable<T> =
   T extends StubOf<infer Own> ? Own | T : T extends RemoteMark ? StubOf<T> : SendableUnmarked<T>;
 
+/** A callback's arguments, with a stub for each remote object. */
+export type WithStubs<Args extends unknown[]> = [IfRemote<Args[number]>] extends [never]
+  ? Args
+  : { [Key in keyof Args]: Args[Key] extends RemoteMark ? Stub<Args[Key]> : Args[Key] };
+
 /** A callback need not be async, nor a generator. */
 export type SendableUnmarked<T> = T extends (...args: infer Args) => PromiseLike<infer Result>
   ? // biome-ignore lint/suspicious/noConfusingVoidType: this asks whether the result is ignored
-    (...args: Args) => [Result] extends [void] ? unknown : Result | PromiseLike<Result>
+    (...args: WithStubs<Args>) => [Result] extends [void] ? unknown : Result | PromiseLike<Result>
   : T extends AsyncIterable<infer Item>
     ? T | Generator<Item, unknown, undefined>
     : T extends readonly unknown[]
@@ -145,29 +156,25 @@ export interface Outcomes<Result> {
 /** A way of calling. */
 export type Way = keyof Outcomes<unknown>;
 
-/** What every function has. A step of a path is a function, and so has these of its own. */
-export type FunctionMember = "apply" | "bind" | "call" | "length" | "name" | "toString" | "valueOf";
+/** What a function has, or is probed for. A step of a path is a function, and so these are not the other end's. */
+export type FunctionMember =
+  | ("apply" | "arguments" | "bind" | "call" | "caller" | "length" | "name" | "prototype")
+  | ("hasOwnProperty" | "toLocaleString" | "toString" | "valueOf" | "listener");
 
-/** The methods and remote fields of an object, for one way of calling. */
+/** The methods and remote fields of an object, for one way of calling. A field that is no method takes no arguments at all. */
 export type Members<Api, How extends Way, Lent> = {
-  readonly [Name in MethodName<Api>]: (...args: ArgumentsIn<Api[Name], Lent>) => Outcomes<ResultOf<Api[Name]>>[How];
-} & Paths<Api, How, Lent>;
-
-/** An object's remote fields. A method that has the name of a `FunctionMember` is written with a dot: `["log.apply"]`. */
-export type Paths<Api, How extends Way, Lent> = {
-  readonly [Name in FieldName<Api>]: Omit<Members<Api[Name], How, Lent | LentBy<Api[Name]>>, FunctionMember>;
-} & {
-  readonly [Path in ShadowedPath<Api> as `${Path[0]}.${Path[1]}`]: (
-    ...args: ArgumentsIn<Path[2], Lent>
-  ) => Outcomes<ResultOf<Path[2]>>[How];
+  readonly [Name in MethodName<Api> | FieldName<Api>]: ((
+    ...args: ArgumentsIn<Api[Name], Lent>
+  ) => Outcomes<ResultOf<Api[Name]>>[How]) &
+    ([IfRemote<Api[Name]>] extends [never]
+      ? unknown
+      : Path<Members<IfRemote<Api[Name]>, How, Lent | LentBy<IfRemote<Api[Name]>>>>);
 };
 
-/** Each method of a remote field that has the name of a `FunctionMember`, as its field, its name and its type. */
-export type ShadowedPath<Api> = {
-  [Field in FieldName<Api>]: {
-    [Name in MethodName<Api[Field]> & FunctionMember]: [Field, Name, Api[Field][Name]];
-  }[MethodName<Api[Field]> & FunctionMember];
-}[FieldName<Api>];
+/** The members at the end of a path. One that has the name of a `FunctionMember` is written with a dot: `[".apply"]`. */
+export type Path<All> = {
+  readonly [Name in keyof All as Name extends FunctionMember ? `.${Name}` : Name]: All[Name];
+} & { readonly [Name in keyof All & FunctionMember]: never };
 
 /** An API's methods, called from another thread. */
 export type Remote<Api> = Members<Api, "awaited", LentBy<Api>>;

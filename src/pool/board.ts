@@ -11,6 +11,7 @@ import { Crew } from "./crew.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { AHEAD } from "./estimates.ts";
 import type { Attempt, Task } from "./member.ts";
+import { holdRemoteArguments } from "./remote-arguments.ts";
 import { countBusy, type Owner, type Seat } from "./seat.ts";
 import { Snapshots, secureSimple } from "./snapshot.ts";
 import { TaskOf } from "./task.ts";
@@ -151,15 +152,13 @@ export class Board {
   }
 
   #copyArguments(task: Task): void {
-    const { args, reusable, hasReferences, origins } = this.snapshots.take(task.args);
+    const { args, reusable, hasReferences, remotes } = this.snapshots.take(task.args);
     task.args = args;
     task.reusable = reusable;
     if (hasReferences) task.context = captureContext();
-    task.seat ??= origins.flatMap((link) =>
-      this.crew.seats.filter(({ member }) => member?.session.status.link === link),
-    )[0];
     // A getter may have closed the pool, or aborted the call.
     this.#refuseIfUnwanted(task.terms);
+    if (remotes.length > 0) holdRemoteArguments(task, remotes, this.crew.seats);
   }
 
   /** A worker that hears of an abort goes on to its next call, so those that the same signal aborts are taken back first. */
@@ -239,6 +238,7 @@ export class Board {
     this.#unsettled--;
     task.context = undefined;
     task.stop?.();
+    task.letGo?.();
     this.accounts.settled(task, returned, time);
     if (returned) task.resolve(value);
     else task.reject(value);

@@ -10,9 +10,8 @@ import {
 import { marks } from "../codec/marks.ts";
 import { StrettoError } from "../core/errors.ts";
 import { crossesByReference } from "../link/references.ts";
-import { isRemote, originOf } from "../link/remote-state.ts";
+import { isRemote } from "../link/remote-state.ts";
 import { isStream } from "../link/stream-source.ts";
-import type { Link } from "../link/types.ts";
 import { cloneForLater } from "../transport/clone.ts";
 
 /** Arguments as they were at their call. */
@@ -22,8 +21,8 @@ export interface Snapshot {
   readonly reusable: boolean;
   /** Whether anything in them crosses by reference. */
   readonly hasReferences: boolean;
-  /** The link that each stub in them came from. */
-  readonly origins: Link[];
+  /** The remote objects and stubs in them. */
+  readonly remotes: object[];
 }
 
 /** The most fields that are copied by hand. */
@@ -100,8 +99,8 @@ export class Snapshots {
       const carrier = moved.length > 0 && copy.find((value) => typeof value === "object" && value);
       if (carrier) transfer(carrier, moved as object[]);
       const reusable = moved.length === 0 && !this.#references.some((value) => isRemote(value) || isStream(value));
-      const origins = this.#references.flatMap((value) => originOf(value)?.link ?? []);
-      return { args: copy, reusable, hasReferences: this.#references.length > 0, origins };
+      const remotes = this.#references.filter(isRemote);
+      return { args: copy, reusable, hasReferences: this.#references.length > 0, remotes };
     } catch (error) {
       encoder.rollback();
       throw error;

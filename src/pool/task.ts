@@ -30,6 +30,8 @@ export class TaskOf<Place, Attempt> implements HeapItem {
   settled = false;
   /** Stops its timer and its watch on a signal. */
   stop: (() => void) | undefined = undefined;
+  /** Ends its hold on the remote objects and stubs in its arguments. */
+  letGo: (() => void) | undefined = undefined;
   readonly resolve: (value: unknown) => void;
   readonly reject: (error: unknown) => void;
 

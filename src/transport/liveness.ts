@@ -128,17 +128,19 @@ function locks(): LockManager | undefined {
  * Calls back with its name once it is held, or with nothing where there are no locks.
  */
 export function holdLife(callback: (name?: string) => void): () => void {
-  let release = (): void => {};
-  const manager = locks();
-  if (manager) {
-    const name = `stretto ${crypto.randomUUID()}`;
-    const released = new Promise<void>((resolve) => (release = resolve));
-    const hold = (): Promise<void> => {
-      callback(name);
-      return released;
-    };
-    manager.request(name, hold).catch(() => callback());
-  } else callback();
+  const name = `stretto ${Math.random()}`;
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const hold = (): Promise<void> => {
+    callback(name);
+    return released;
+  };
+  if (
+    !locks()
+      ?.request(name, hold)
+      .catch(() => callback())
+  )
+    callback();
   return release;
 }
 

@@ -314,8 +314,9 @@ export class Port {
     this.#peerStep = step;
     if (lock && !this.#watching) {
       this.#watching = true;
+      // Any step above 2 answers a greeting that this end sent no earlier than now.
       const onFree: OnGone = (error) => this.#peerStep === CACHED || this.#events.gone(error);
-      this.#cleanups.push(watchLife(lock, () => this.#peerStep > step, onFree));
+      this.#cleanups.push(watchLife(lock, () => this.#peerStep > 2, onFree));
     }
     if (step < LAST_STEP) this.#postOn(route, this.#greeting(step + 1));
     this.useRoute();

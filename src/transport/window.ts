@@ -65,6 +65,8 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
   const links = linksByWindow().get(window) ?? new Map<string, () => void>();
   linksByWindow().set(window, links);
   let peerSender: number | undefined;
+  /** The greetings that wait for the peer to be known, with what they transfer. */
+  const held: Array<[Greeting, unknown]> = [];
   let poll: ReturnType<typeof setInterval> | undefined;
 
   function stop(): void {
@@ -78,15 +80,26 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
     events.dispatchEvent(new Event("close"));
   }
 
+  function post(receiver: number | undefined, greeting?: Greeting, transfer: unknown = []): void {
+    const message: WindowMessage = { name, sender, receiver, greeting };
+    window.postMessage({ [WINDOW_MARK]: message } as never, origin === "null" ? "*" : origin, transfer as never);
+  }
+
   function receive(event: MessageEvent): void {
     const message: WindowMessage | undefined = event.data?.[WINDOW_MARK];
     if (!message || event.source !== window || (origin !== "*" && event.origin !== origin)) return;
     if (message.name !== name || message.sender === sender) return;
     event.stopImmediatePropagation();
-    peerSender ??= message.sender;
-    // Another sender means that the window has a new page, or has made a new link. The old one will never answer.
-    if (message.sender !== peerSender) end();
-    else events.dispatchEvent(new MessageEvent("message", { data: { [MARK]: message.greeting } }));
+    if (message.receiver === undefined) {
+      if (peerSender === undefined) post(message.sender);
+      // The window has a new page, or has made a new link. The old one will never answer.
+      else if (message.sender !== peerSender) end();
+    } else if (message.receiver === sender) {
+      peerSender ??= message.sender;
+      for (const [greeting, transfer] of held.splice(0)) post(peerSender, greeting, transfer);
+      if (message.greeting && message.sender === peerSender)
+        events.dispatchEvent(new MessageEvent("message", { data: { [MARK]: message.greeting } }));
+    }
   }
 
   const endpoint: AnyEndpoint = {
@@ -95,6 +108,7 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
       links.get(name)?.();
       links.set(name, end);
       addEventListener("message", receive, true);
+      post(undefined);
       // What the window said as it closed is still on its way, and gets one more interval to arrive.
       let wasClosed = false;
       poll = setInterval(() => {
@@ -106,8 +120,9 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
       // What is no greeting is an early copy of a frame, which the link sends again once it has a port.
       if (!data[MARK].version || links.get(name) !== end) return;
       // Windows that could share memory also share a thread, where waiting on it would only hold the other up.
-      const message: WindowMessage = { name, sender, greeting: { ...data[MARK], shared: undefined } };
-      window.postMessage({ [WINDOW_MARK]: message } as never, origin === "null" ? "*" : origin, transfer as never);
+      const greeting = { ...data[MARK], shared: undefined };
+      if (peerSender === undefined) held.push([greeting, transfer]);
+      else post(peerSender, greeting, transfer);
     },
     addEventListener: (type, listener) => events.addEventListener(type, listener as EventListener),
     removeEventListener(type, listener) {

@@ -92,11 +92,108 @@ test("a path follows its fields and methods as they change", async (t) => {
   await assert.rejects(call.box.get(), UNKNOWN);
 });
 
+test("the stub of a remote function opens nothing of the thread that holds it", async (t) => {
+  const api = { keep: (value) => void Object.assign(api, { plugin: value }), pass: () => api.plugin };
+  const [[first], [third]] = [pair(t, api), pair(t, api)];
+  await first.call.keep(remote(Object.assign(() => 1, { two: () => 2 })));
+  const passed = callsTo(await third.call.pass()).with({});
+  for (const name of ["constructor", "bind", "call", "__defineGetter__"]) {
+    await assert.rejects(third.call[`plugin.${name}`]("return 1"), UNKNOWN);
+    await assert.rejects(passed[name]("return 1"), UNKNOWN);
+  }
+  assert.same([await third.call.plugin.two(), await passed.two()], [2, 2]);
+});
+
+test(
+  "Node's pipeline and emitters take a method for a function",
+  async (t) => {
+    const [{ call }] = pair(t, { first: async (source) => (await source.next()).value });
+    const [{ pipeline }, { EventEmitter }] = ["stream/promises", "events"].map(process.getBuiltinModule);
+    assert.equal(new EventEmitter().on("x", call.first).listeners("x")[0], call.first);
+    assert.equal(
+      await pipeline(async function* () {
+        yield 1;
+      }, call.first),
+      1,
+    );
+  },
+  { needs: (env) => /^node/.test(env.engine) },
+);
+
+/** A remote object that notes its disposal, and whose other methods are `methods`. */
+const noting = (log, methods) => remote(Object.assign(methods, { [DISPOSE]: () => log.push("disposed") }));
+
+test("an object is not disposed under a call that has it as an argument, or that calls it", async (t) => {
+  for (const use of [(call, stub) => call.use({ stub }), (_, stub) => stub()]) {
+    const log = [];
+    const slowly = () => sleep(20).then(() => log.push("used"));
+    const [{ call }] = pair(t, { make: () => noting(log, () => slowly()), use: slowly });
+    const stub = await call.make();
+    use(call, stub);
+    release(stub);
+    await until(() => log.length === 2);
+    assert.same(log, ["used", "disposed"]);
+  }
+});
+
+test("an object is disposed after the finally of each of its streams", async (t) => {
+  const log = [];
+  async function* items() {
+    try {
+      for (;;) yield 1;
+    } finally {
+      await sleep(10);
+      log.push("finally");
+    }
+  }
+  const stub = await pair(t, { make: () => noting(log, { both: () => [items(), items()] }) })[0].call.make();
+  const streams = await stub.both();
+  release(stub);
+  for (const stream of streams) for await (const _ of stream) break;
+  await until(() => log.length === 3);
+  assert.same(log, ["finally", "finally", "disposed"]);
+});
+
+test("a call that never ends does not keep an object from being disposed with its link", async (t) => {
+  const log = [];
+  const [link] = pair(t, { make: () => noting(log, { never: () => new Promise(() => {}) }), ping() {} });
+  const stub = await link.call.make();
+  const pending = assert.rejects(stub.never(), { code: "CLOSED" });
+  release(stub);
+  await link.call.ping();
+  assert.same(log, []);
+  await Promise.all([link.close(), pending, until(() => log.length === 1)]);
+});
+
+test("a field is not disposed while a stub has a path to it", async (t) => {
+  const log = [];
+  const child = noting(log, { ping: () => log.length });
+  const stub = await pair(t, { make: () => remote({ child, getChild: () => child }) })[0].call.make();
+  release(await stub.getChild());
+  assert.same([await stub.child.ping(), await stub.child.ping()], [0, 0]);
+  release(stub);
+  await until(() => log.length === 1);
+});
+
+test("a pool's waiting calls hold the objects and stubs in their arguments", async (t) => {
+  const pool = openPool(t, { size: 1 });
+  const log = [];
+  const object = noting(log, { read: () => log.length });
+  assert.same(await Promise.all([0, 1, 2].map(() => pool.call.readAndRelease(object))), [0, 0, 0]);
+  await until(() => log.length === 1);
+  const statement = await pool.call.prepare("a");
+  const calls = [pool.call.readAndRelease(remote({ read() {} })), pool.call.sqlOf({ list: [statement] })];
+  release(statement);
+  assert.equal((await Promise.all(calls))[1][0], "a");
+  await until(async () => (await pool.call.log()).includes("dispose a"));
+  assert.equal(log.length, 1);
+});
+
 test("a callback's handle does not pass for a remote object's", async (t) => {
   const [caller] = pair(t, { give: () => Object.assign(() => {}, { secret: () => 1 }) });
   await caller.call.give();
   for (const handle of [1, 2, undefined])
-    await assert.rejects(caller.call["(stub).secret"](handle), { code: "CLOSED" });
+    await assert.rejects(caller.call["(stub).secret"](handle), { code: /CLOSED|UNKNOWN_METHOD/ });
 });
 
 test("a mark opens the API's inherited methods, and nothing else does", async (t) => {
@@ -121,7 +218,7 @@ test("an unknown method of a remote object lists that object's", async (t) => {
   const { call } = t.link("objects");
   await assert.rejects(call.todos.al(), { message: /"todos\.al" .* all, bind, .* inherited, columns\.\*\.$/ });
   await assert.rejects(call.todos.hidden.reveal(), { message: /needs remote\(\)/ });
-  await assert.rejects(call.todos.apply(null, []), { message: /\["todos\.apply"\]/ });
+  await assert.rejects(call.todos.apply(null, []), { message: /todos\[".apply"\]/ });
 });
 
 test("a method is still a function, and a name that functions have is written with a dot", async (t) => {
@@ -130,7 +227,7 @@ test("a method is still a function, and a name that functions have is written wi
     assert.same([await echo.call(null, 1), await echo.apply(null, [2]), await echo.bind(null, 3)()], [1, 2, 3]);
     assert.same([echo instanceof Function, echo.length, echo.then, echo.prototype], [true, 0, undefined, undefined]);
   }
-  assert.equal(await link.call["todos.length"](), 7);
+  assert.equal(await link.call.todos[".length"](), 7);
   assert.same([await link.call["a.b"](), await link.call.todos["with.dot"]()], ["dotted", "dotted"]);
 });
 

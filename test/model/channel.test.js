@@ -13,14 +13,14 @@ const STUBS = {
   "transport/port.js": `export class Port {
     constructor(endpoint, block, limit, events) {
       Object.assign(this, { events, peer: endpoint.peer });
-      model.running.thread.onMessage = (data) => events.message(data, true);
+      model.running.thread.onMessage = (data) => events.arrived(data, true);
     }
     post(data) { model.running.thread.post(this.peer, data); }
     postFrame(frame) {
       if (frame[6]?.[0] === "uncloneable") throw Object.assign(new Error("uncloneable"), { code: "NOT_CLONEABLE" });
       this.post(frame);
     }
-    read() { return model.node && model.running.thread.receive((data) => this.events.message(data, false)); }
+    readWaiting() { return model.node && model.running.thread.receive((data) => this.events.arrived(data, false)); }
     useRoute() {}
     greetAgain() {}
     hold() {}
@@ -58,7 +58,7 @@ function meet(channel, { MAILBOX_START, MAILBOX_BYTES }) {
 /** Makes one end, as far through the handshake as `met` and `heard` say. */
 function join(t, shipped, peer, { met = true, heard = true, frame = assert.fail, gone = assert.fail } = {}) {
   const { Channel, STATE, WAITING, ACCEPTED } = shipped;
-  const events = { met: ignore, ready: ignore, preview: ignore, ending: ignore, isBusy: ignore, gone };
+  const events = { met: ignore, opened: ignore, preview: ignore, ending: ignore, isBusy: ignore, gone };
   return t.alone(() => {
     const channel = new Channel({ peer }, true, "park", 1000, events);
     channel.takeFrame = frame;
@@ -168,12 +168,12 @@ const calling =
       a(t, shipped) {
         const channel = join(t, shipped, "b", { met: false, heard: false });
         const blocker = new shipped.Blocker(channel, channel.own, "park");
-        assert.ok(blocker.begin(ID) && blocker.connect(Infinity));
+        assert.ok(blocker.begin(ID) && blocker.awaitPeer(Infinity));
         t.checkpoint("connected", channel);
         channel.send(shipped.CALL, ID, payloadIn(channel.room, words));
         t.checkpoint("sent", channel);
         let outcome = "none";
-        if (blocker.wait(ID, ms)) {
+        if (blocker.awaitReply(ID, ms)) {
           assert.deepEqual(wordsIn(blocker.mailbox, REPLY.length), REPLY, "a wrong reply");
           outcome = blocker.attachments?.[0] ?? "reply";
         }

@@ -75,6 +75,11 @@ test("nor a property in core/ or shared/, whose objects other bundles see", () =
   assert.deepEqual(shortenedIn(sourcesIn("core", "shared"), propertyName), []);
 });
 
+test("nor a property of the state that copies of the package share", () => {
+  const paths = ["codec/marks", "link/remote-state", "link/release", "link/disposal"].map((name) => `src/${name}.ts`);
+  assert.deepEqual(shortenedIn(paths, propertyName), []);
+});
+
 test("nor a key in quotes", () => {
   assert.deepEqual(shortenedIn(sourcesIn("core", "shared", "codec", "transport", "link", "pool"), quotedKey), []);
 });

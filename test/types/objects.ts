@@ -46,6 +46,11 @@ class Statement extends Base {
   [Symbol.dispose](): void {}
 }
 
+interface Found {
+  statement: RemoteObject<Statement>;
+  count: number;
+}
+
 interface Listener {
   changed(id: number): boolean;
 }
@@ -60,6 +65,10 @@ const api = {
   runMarked: (options: { statement: RemoteObject<Statement> }) => options.statement.all(),
   watch: (listener: Stub<Listener>) => onRelease(listener, () => exactly<Promise<boolean>>()(listener.changed(1))),
   giveBack: (listener: Stub<Listener>) => listener,
+  found: (): Found => ({ statement: remote(new Statement()), count: 1 }),
+  byName: () => new Map([["a", remote(new Statement())]]),
+  each: (_visit: (statement: RemoteObject<Statement>) => Promise<void>) => {},
+  maybe: undefined as RemoteObject<Statement> | undefined,
   callable: () => remote(Object.assign((n: number) => `${n}`, { twice: (n: number) => n * 2 })),
 };
 type Api = typeof api;
@@ -71,7 +80,7 @@ const pool = createPool<Api>(() => worker);
 exactly<Promise<number>>()(link.call.todos.add("milk"));
 exactly<Promise<boolean>>()(link.with({ timeout: 1 }).todos.tags.has("a"));
 exactly<number>()(link.sync.todos.add("milk"));
-exactly<Promise<number>>()(link.call["todos.apply"](1));
+exactly<Promise<number>>()(link.call.todos[".apply"](1));
 exactly<Promise<number>>()(pool.with({ key: 1 }).todos.add("milk"));
 exactly<Promise<number[]>>()(pool.broadcast.todos.add("milk"));
 link.notify.todos.add("milk");
@@ -88,6 +97,10 @@ exactly<Promise<number[]>>()(link.call.run(statement));
 exactly<Promise<number[]>>()(link.call.runMarked({ statement }));
 exactly<Promise<number[]>>()(callsTo(statement).with({ timeout: 1 }).all());
 exactly<number[]>()(callsTo(statement).sync.all());
+exactly<Promise<number[]>>()((await link.call.found()).statement.all());
+exactly<Promise<number[]> | undefined>()((await link.call.byName()).get("a")?.all());
+exactly<Promise<number[]>>()(link.call.maybe.all());
+await link.call.each((each) => exactly<Promise<number[]>>()(each.all()));
 const callable = await link.call.callable();
 exactly<Promise<string>>()(callable(1));
 exactly<Promise<number>>()(callable.twice(1));

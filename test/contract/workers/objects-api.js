@@ -88,6 +88,10 @@ export const api = {
   echo: (value) => value,
   keep: (value) => kept.push(value) - 1,
   callKept: (index, name, ...args) => kept[index][name](...args),
+  async readAndRelease(stub) {
+    await sleep(5);
+    return stub.read().finally(() => release(stub));
+  },
   releaseKept: (index) => release(kept[index]),
   builtIns: () => [remote(new Map([[1, "one"]])), remote([3, 1, 2]), remote(Object.freeze({ frozen: () => true }))],
   callable: () => remote(Object.assign((n) => n + 1, { twice: (n) => n * 2 })),

@@ -39,6 +39,8 @@ const casesAt = (origin, kind) => ({
     const frame = addFrame(peerAt(origin));
     await loaded(frame);
     await sleep(30);
+    // React's strict mode starts everything twice.
+    linkTo(frame.contentWindow, origin).close();
     assert.equal(await linkTo(frame.contentWindow, origin).call.add(1, 2), 3);
   },
 
@@ -52,6 +54,17 @@ const casesAt = (origin, kind) => ({
     await checkEnds(link, () => link.call.navigate(peerAt(origin, { page: 2 })));
     const next = linkTo(frame.contentWindow, origin);
     await checkEnds(next, () => (frame.src = "about:blank"));
+  },
+
+  async [`a new link to a ${kind} frame does not meet its old page, or its old link`]() {
+    const { frame, link } = openFrame(origin);
+    await link.ready;
+    frame.src = peerAt(origin, { relink: "" });
+    assert.equal(await linkTo(frame.contentWindow, origin).call.add(1, 2), 3);
+    for (let round = 0; round < 2; round++) {
+      linkTo(frame.contentWindow, origin).close();
+      assert.equal(await linkTo(frame.contentWindow, origin).call.add(1, 2), 3);
+    }
   },
 
   async [`closing a ${kind} popup ends its link`]() {

@@ -28,4 +28,9 @@ const api = {
 const maker = query.has("top") ? top : (opener ?? parent);
 const start = (name) => connect(windowEndpoint(maker, { origin: query.get("origin"), name }), { expose: api });
 if (query.has("second")) start("second");
-const link = start();
+let link;
+function keepLinked() {
+  link = start();
+  if (query.has("relink")) link.closed.then(keepLinked);
+}
+keepLinked();
