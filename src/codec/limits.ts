@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { NodeBuffer } from "../core/platform.ts";
 
 /**
@@ -10,7 +11,7 @@ export const MAX_DEPTH = 1000;
 export const BULK_BYTES = 96 * 1024;
 
 /** So does a string of this many characters: fewer in browsers, as Firefox decodes text slowly but posts it uncopied. */
-export const BULK_CHARS: number = (NodeBuffer ? 48 : 12) * 1024;
+export const BULK_CHARS: number = (FOR_SERVERS && NodeBuffer ? 48 : 12) * 1024;
 
 /** And one of this many that goes beyond Latin-1, since it would be copied a character at a time. */
 export const BULK_WIDE_CHARS = 4096;

@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { advice, StrettoError } from "../core/errors.ts";
 import { badOption } from "../core/options.ts";
 import { threads } from "../core/platform.ts";
@@ -11,7 +12,10 @@ import { block, park, wake } from "./waiting.ts";
  * Never 0, and global, so that copies of the package agree. It is drawn where the thread has no number of its own:
  * browsers give none, and Deno gives all its web workers 0.
  */
-const threadId = /* @__PURE__ */ perThread("thread", () => ~(threads?.threadId || Math.random() * 2 ** 31));
+const threadId = /* @__PURE__ */ perThread(
+  "thread",
+  () => ~((FOR_SERVERS && threads?.threadId) || Math.random() * 2 ** 31),
+);
 
 /** A lock that one thread holds at a time. It is not reentrant, and not fair. */
 export class Mutex extends Structure {

@@ -76,7 +76,7 @@ function createPump(): Pump {
 
   function step(): void {
     const time = performance.now();
-    if (sliceEnd === 0 || (stoppedAt !== 0 && (!threads || time - stoppedAt > PAUSE))) {
+    if (sliceEnd === 0 || (stoppedAt !== 0 && (!FOR_SERVERS || !threads || time - stoppedAt > PAUSE))) {
       sliceEnd = time + SLICE;
       looks = 0;
     }

@@ -50,9 +50,9 @@ function loadChannel({ patches = [], ...platform } = {}) {
 const ignore = () => {};
 
 /** Has a channel meet its peer. A thread's first buffer is its block. */
-function meet(channel, { MAILBOX_START, MAILBOX_BYTES }) {
+function meet(channel, { FIRST_RING_BYTES, MAILBOX_START, MAILBOX_BYTES }) {
   const block = new SharedBuffer(MAILBOX_START + MAILBOX_BYTES, `${channel.port.peer}0`);
-  channel.port.events.met(sharedView(Int32Array, block), 1000);
+  channel.port.events.met(sharedView(Int32Array, block, FIRST_RING_BYTES), 1000);
 }
 
 /** Makes one end, as far through the handshake as `met` and `heard` say. */
@@ -108,8 +108,8 @@ const sending =
         const channel = join(t, shipped, "a", { frame, gone });
         if (dies) {
           const { events } = channel.port;
-          const { message } = events;
-          events.message = (data, inTask) => (data === "gone" ? events.gone("gone") : message(data, inTask));
+          const { arrived } = events;
+          events.arrived = (data, inTask) => (data === "gone" ? events.gone("gone") : arrived(data, inTask));
           due.push("gone");
         }
         t.keep(channel, due);
