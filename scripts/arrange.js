@@ -15,7 +15,7 @@ export const classOf = (node) => [node, node.declarations?.[0].init].find((part)
 /** The parts of a declaration that may run as the file loads. */
 function loadTimeParts(node) {
   const declared = classOf(node);
-  if (!declared) return node.declarations?.map(({ init }) => init) ?? [];
+  if (!declared) return node.declarations?.map(({ init }) => init?.type !== "ArrowFunctionExpression" && init) ?? [];
   const { superClass, body } = declared;
   return [superClass, ...body.body.map((member) => (member.static ? member : member.computed && member.key))];
 }

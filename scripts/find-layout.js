@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { classOf, movableMembers, movableStatements, nameOf, ORDER_FILE } from "./arrange.js";
 import { BROWSER_FOLDER, bundleRuntime, mainBundles } from "./bundle.js";
 import { findClashes, LETTERS, NAMES_FILE, shortNames } from "./short-names.js";
-import { parse, walk } from "./syntax.js";
+import { parse } from "./syntax.js";
 
 /** The top-level declarations of an app's bundle, with each variable as a statement of its own. */
 const declarationsIn = (code) =>
@@ -22,7 +22,6 @@ function piecesOf(minified, named) {
     const textOf = ({ start, end }) => minified.slice(start, end);
     return {
       name,
-      gap: nameOf(node),
       isVariable: !!node.declarations,
       text: members.reduceRight(
         (text, { start, end }) => text.slice(0, start - node.start) + text.slice(end - node.start),
@@ -35,48 +34,6 @@ function piecesOf(minified, named) {
       isClass: !!classOf(node),
     };
   });
-}
-
-/**
- * Leaves a gap in `code` for each short name, where `gapped`, the same app, has one, and for each top-level name. A
- * minifier chooses names by the letters that it sees, so only `code` has the variables that an app gets.
- */
-function withGaps(code, gapped) {
-  const [own, twins] = [code, gapped].map((text) => {
-    const names = [];
-    walk(parse("app.js", text).program, (node, ancestors) => {
-      const { key, property, computed, shorthand } = ancestors.at(-1) ?? {};
-      const isProperty = !computed && (key === node || property === node);
-      if (node.type === "Identifier") names.push({ ...node, isProperty, shorthand });
-    });
-    return names;
-  });
-  const topLevel = new Set(declarationsIn(code).map(nameOf));
-  const characters = code.split("");
-  own.forEach(({ start, end, name, isProperty, shorthand }, index) => {
-    const gap = twins[index].name.startsWith("$_") && twins[index].name;
-    if (gap) characters.fill("", start, end)[start] = shorthand ? `${gap}:${name}` : gap;
-    else if (!isProperty && !shorthand && topLevel.has(name)) characters.fill("", start, end)[start] = `$$$${name}$$$`;
-  });
-  return characters.join("");
-}
-
-const TOP_LEVEL_GAP = /\$\$\$([\w$]+?)\$\$\$(?!\$)/g;
-
-/**
- * A minifier names top-level declarations by how often they are used, and then by their order. Makes the function that
- * fills in the names that they get in another order.
- */
-function createTopLevelNamer(code, pieces) {
-  const uses = new Map();
-  for (const [gap] of code.matchAll(TOP_LEVEL_GAP)) uses.set(gap, (uses.get(gap) ?? 0) + 1);
-  const byUses = (list) =>
-    list.filter(({ gap }) => uses.has(gap)).toSorted((a, b) => uses.get(a.gap) - uses.get(b.gap));
-  const names = byUses(pieces).map(({ gap }) => gap.replace(TOP_LEVEL_GAP, "$1"));
-  return (text, order) => {
-    const nameByGap = new Map(byUses(order).map(({ gap }, index) => [gap, names[index]]));
-    return text.replace(TOP_LEVEL_GAP, (gap, name) => nameByGap.get(gap) ?? name);
-  };
 }
 
 /** The text of the pieces, as the minifier would join it. */
@@ -108,7 +65,6 @@ function runsOf(pieces) {
   return runs;
 }
 
-const withShorthands = (code) => code.replace(/(?<=[{,])(\w\w?):\1(?=[,}=])/g, "$1");
 const below = (count) => Math.floor(Math.random() * count);
 const writeWords = (file, words) => writeFileSync(file, words.join(" ").replace(/(.{1,119})( +|$)/g, "$1\n"));
 
@@ -143,14 +99,10 @@ export async function findLayout(bundleApp, steps = Number(process.env.STEPS ?? 
   const clashes = findClashes();
   const names = shortNames(clashes);
   const longNames = Object.keys(names);
-  await bundleRuntime(BROWSER_FOLDER, names);
-  const code = await bundleApp(true);
   // Each name is built as a numbered gap, so that trying another letter needs no new build.
   await bundleRuntime(BROWSER_FOLDER, Object.fromEntries(longNames.map((name, index) => [name, `$_${index}_$`])));
   const fill = (text, nameAt) => text.replace(/\$_(\d+)_\$/g, (_, index) => nameAt(longNames[index]));
-  const gapped = withGaps(code, await bundleApp(true));
-  const runs = runsOf(piecesOf(gapped, await bundleApp(false)));
-  const nameTopLevel = createTopLevelNamer(gapped, runs.flat());
+  const runs = runsOf(piecesOf(await bundleApp(true), await bundleApp(false)));
   const lists = [...runs, ...runs.flat().map(({ members }) => members)].filter(({ length }) => length > 1);
   const listByPiece = lists.flatMap((list) => list.map(() => list));
   let size = Infinity;
@@ -159,8 +111,7 @@ export async function findLayout(bundleApp, steps = Number(process.env.STEPS ?? 
       ? movePieces(listByPiece[below(listByPiece.length)])
       : rename(names, clashes, longNames[below(longNames.length)]);
     if (!undo) continue;
-    const text = fill(nameTopLevel(join(runs.flat()), runs.flat()), (name) => names[name]);
-    const tried = gzipSync(withShorthands(text)).length;
+    const tried = gzipSync(fill(join(runs.flat()), (name) => names[name])).length;
     if (tried <= size - Math.log(Math.random()) * TOLERANCE * (1 - step / steps)) size = tried;
     else undo();
   }

@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { type Fields, isDense } from "./builtins.ts";
 import { indexClasses } from "./classes.ts";
 import {
@@ -269,8 +270,9 @@ export function createEncoder(options: EncoderOptions): Encoder {
       if (slot >= FRESH) items(keys);
     }
     try {
-      if (slot >= 0 && keys.length <= FEW_KEYS) {
+      if (FOR_SERVERS && slot >= 0 && keys.length <= FEW_KEYS) {
         // Engines read `fields[key]` by position inside for-in. It parts from `keys` only at inherited or deleted keys.
+        // That saves a twentieth of the time, which a browser's bundle has no room for.
         for (const key in fields) {
           if (key !== keys[i]) break;
           value(fields[key]);

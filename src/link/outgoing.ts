@@ -95,9 +95,11 @@ export class Outgoing {
     return id;
   }
 
-  /** Calls a method. With no job options, and outside any job, this is all that there is to it. */
+  /** Calls a method. With no job options, and outside any job, this is all that there is to it. A browser's
+   * bundle has no room for this short cut, and enters two more functions. */
   call(target: Target, args: unknown[], options?: JobOptions): Promise<unknown> {
-    if (options || this.#running.job || this.#status.blockingJob) return this.#callInFull(CALL, target, args, options);
+    if (!FOR_SERVERS || options || this.#running.job || this.#status.blockingJob)
+      return this.#callInFull(CALL, target, args, options);
     return new Promise((resolve, reject) => {
       const call = { resolve, reject, terms: undefined, onItem: undefined, stop: undefined, optional: undefined };
       const id = this.addCall(call);
