@@ -7,9 +7,10 @@ import { type Callable, type HoldingJob, isRemote, type LetGo, originOf } from "
 
 /** What holds an object that can be disposed. */
 interface Holders {
+  readonly object: object;
   /** The links that have lent it or an object with a path to it, and the waiting calls of pools that carry it. */
   lenders: number;
-  /** The calls and streams that use it. A stream stands here with the job of the call that returned it. */
+  /** The calls and streams that use it. */
   readonly users: Job[];
   isDelivered: boolean;
   /** The API of the latest link that has lent it. What a path from there leads to is not disposed. */
@@ -24,8 +25,11 @@ const STREAM_PATIENCE = 250;
 /** Stands for the job of a stream, which holds its objects even after an abort, until it has ended. */
 const STREAM = { aborted: false } as Job;
 
-/** The objects that the call being answered holds. A stream in its answer goes on holding them. */
-let answering: object[] | undefined;
+/** A call, with what it holds. */
+type Call = HoldingJob & { heldObjects?: Holders[] };
+
+/** The call that is being answered. A stream in its answer goes on holding its objects. */
+let answering: Call | undefined;
 
 function disposerOf(object: object): Callable | undefined {
   // Disposing a stub that is only passed on would take it from the code that received it.
@@ -36,14 +40,14 @@ function disposerOf(object: object): Callable | undefined {
 }
 
 function holdersOf(object: object): Holders {
-  const holders = allHolders().get(object) ?? { lenders: 0, users: [], isDelivered: false, exposed: undefined };
+  const holders = allHolders().get(object) ?? { object, lenders: 0, users: [], isDelivered: false, exposed: undefined };
   allHolders().set(object, holders);
   return holders;
 }
 
 /** Disposes an object unless something holds it. Never rejects. */
-async function disposeIfFree(object: object): Promise<void> {
-  const holders = holdersOf(object);
+async function disposeIfFree(holders: Holders): Promise<void> {
+  const { object } = holders;
   if (holders.lenders > 0 || !holders.isDelivered) return;
   // The link may be in the middle of a frame. It can also send the object again before this goes on.
   await undefined;
@@ -51,7 +55,7 @@ async function disposeIfFree(object: object): Promise<void> {
   // A call that has been aborted, by its caller or with its link, may never end, and so is not waited for.
   const user = holders.users.find(({ aborted }) => !aborted);
   if (user) {
-    user.signal?.addEventListener("abort", () => disposeIfFree(object));
+    user.signal?.addEventListener("abort", () => disposeIfFree(holders));
     return;
   }
   if (holders.exposed && markedFieldsOf(holders.exposed).has(object)) return;
@@ -63,58 +67,63 @@ async function disposeIfFree(object: object): Promise<void> {
   }
 }
 
-/** Counts a user of some objects, and returns the function that ends its use. */
-function use(objects: object[], user: Job): () => Promise<unknown> | undefined {
-  for (const object of objects) holdersOf(object).users.push(user);
-  return () => {
-    let disposals: Promise<unknown> | undefined;
-    for (const object of objects) {
-      const { users, lenders } = holdersOf(object);
-      users.splice(users.lastIndexOf(user), 1);
-      if (lenders === 0) disposals = Promise.all([disposals, disposeIfFree(object)]);
-    }
-    return disposals;
-  };
+/** Ends a call's or a stream's use of objects. Resolves once those that this has freed are disposed. */
+function endUse(held: Holders[], user: Job): Promise<unknown> | undefined {
+  let disposals: Promise<unknown> | undefined;
+  for (const holders of held) {
+    const { users } = holders;
+    // Their order does not matter, so the last takes the place of the one that leaves.
+    const last = users.pop() as Job;
+    if (last !== user) users[users.indexOf(user)] = last;
+    if (holders.lenders === 0) disposals = Promise.all([disposals, disposeIfFree(holders)]);
+  }
+  return disposals;
 }
 
-/** Keeps those of the values that are lent from being disposed until a call has been answered. */
-export function holdForCall(job: HoldingJob, values: unknown[]): void {
-  const objects = (values as object[]).filter((value) => allHolders().get(value)?.lenders);
-  if (objects.length === 0) return;
-  const endUse = use(objects, job);
-  const earlier = job.onAnswer;
-  job.onAnswer = () => {
-    const afterEarlier = earlier?.();
-    answering = afterEarlier ? [...(answering ?? []), ...objects] : objects;
-    return () => {
-      answering = undefined;
-      afterEarlier?.();
-      endUse();
-    };
-  };
+function beginAnswer(this: Call): () => void {
+  answering = this;
+  return endAnswer;
 }
 
-function holdForStream(objects: object[]): LetGo {
-  const endUse = use(objects, STREAM);
+function endAnswer(): void {
+  const job = answering as Call;
+  answering = undefined;
+  endUse(job.heldObjects as Holders[], job);
+}
+
+/** Keeps those of the values that are lent from being disposed until a call has been answered. Every stub's call comes here. */
+export function holdForCall(job: Call, values: unknown[]): void {
+  for (let i = 0; i < values.length; i++) {
+    const holders = allHolders().get(values[i] as object);
+    if (!holders?.lenders) continue;
+    holders.users.push(job);
+    job.heldObjects = job.heldObjects ? [...job.heldObjects, holders] : [holders];
+    job.onAnswer = beginAnswer;
+  }
+}
+
+function holdForStream(held: Holders[]): LetGo {
+  for (const { users } of held) users.push(STREAM);
   return async (ending) => {
     await new Promise<unknown>((resolve) => {
       const cancel = after(STREAM_PATIENCE, () => resolve(undefined), false);
       Promise.resolve(ending).then(cancel).then(resolve);
     });
-    await endUse();
+    await endUse(held, STREAM);
   };
 }
 
 /** Takes note of a value that a link lends, or that a pool is going to. `exposed` is that link's API. */
 export function retain(value: object, exposed: object | undefined): LetGo | undefined {
-  if (!isRemote(value)) return answering && typeof value !== "function" ? holdForStream(answering) : undefined;
-  const objects = [...markedFieldsOf(value)].filter(disposerOf);
-  if (objects.length === 0) return undefined;
-  for (const object of objects) holdersOf(object).lenders++;
+  if (!isRemote(value))
+    return answering?.heldObjects && typeof value !== "function" ? holdForStream(answering.heldObjects) : undefined;
+  const held = [...markedFieldsOf(value)].filter(disposerOf).map(holdersOf);
+  if (held.length === 0) return undefined;
+  for (const holders of held) holders.lenders++;
   return async (ending) => {
-    if (ending !== false && objects[0] === value) Object.assign(holdersOf(value), { isDelivered: true, exposed });
-    for (const object of objects) holdersOf(object).lenders--;
+    if (ending !== false && held[0].object === value) Object.assign(held[0], { isDelivered: true, exposed });
+    for (const holders of held) holders.lenders--;
     // A field goes before the object that has it.
-    await Promise.all(objects.reverse().map(disposeIfFree));
+    await Promise.all(held.reverse().map(disposeIfFree));
   };
 }

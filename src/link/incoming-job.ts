@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { ActiveJob, runningJob } from "../core/job.ts";
 import { expiryError } from "../core/job-options.ts";
 import { now } from "../core/platform.ts";
@@ -17,6 +18,7 @@ export class IncomingJob extends ActiveJob {
   /** The streams, signals and remote objects that came with it. A signal is kept, as one that `AbortSignal.any` made of it does not keep it. */
   declare arrivals: unknown[];
   declare onAnswer?: HoldingJob["onAnswer"];
+  declare heldObjects?: unknown[] | undefined;
   declare readonly link: Link;
   declare readonly cancellations: Cancellations;
 
@@ -28,6 +30,8 @@ export class IncomingJob extends ActiveJob {
     this.id = id;
     this.target = target;
     this.firm = false;
+    // A field that is added later would cost the call of a stub a store of its own for it.
+    if (FOR_SERVERS) this.onAnswer = this.heldObjects = undefined;
   }
 
   protected override refresh(): void {

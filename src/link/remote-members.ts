@@ -50,13 +50,16 @@ interface Step {
  */
 const knownWays: WeakMap<object, Map<string, { steps: Step[]; found: Found }>> = /* @__PURE__ */ new WeakMap();
 
-const isUnchanged = ({ owner, name, value }: Step): boolean => owner[name] === value;
+function isUnchanged(steps: Step[]): boolean {
+  for (let i = 0; i < steps.length; i++) if (steps[i].owner[steps[i].name] !== steps[i].value) return false;
+  return true;
+}
 
 /** Finds the method of a marked object that a call names, from the API or from a stub's object. Throws if there is none. */
 export function findRemoteMethod(start: object, target: string): Found {
   const ways = knownWays.get(start);
   const known = ways?.get(target);
-  if (known?.steps.every(isUnchanged)) return known.found;
+  if (known && isUnchanged(known.steps)) return known.found;
   const steps: Step[] = [];
   const found = follow(start, target.startsWith(STUB_PREFIX) ? target.slice(STUB_PREFIX.length) : target, steps);
   // Marked objects may refer to each other in a circle, and then have paths without end.

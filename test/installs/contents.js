@@ -18,7 +18,7 @@ export const LEFTOVERS = [
 
 const BUNDLES = ["dist/lab/assets/", "dist/examples/"];
 
-/** About a third above today's size: room for the product to grow, but not for a package that was bundled by mistake. */
+/** It catches a package that was bundled by mistake. */
 const MOST_BYTES = 2_000_000;
 
 export function testContents(project, tarball, { files, size }) {
