@@ -49,9 +49,14 @@ export function movableMembers(node) {
   return members.some(readsThis) ? members.filter(({ type }) => type === "MethodDefinition") : members;
 }
 
-/** Turns each function at the top of a bundle into an arrow function, which minifies to less. No line moves. */
+/** Turns each function at the top of a bundle into an arrow function, which minifies to less, unless it may need its
+ * own `this`. No line moves. */
 export const withArrows = (code) =>
-  code.replace(/^(async )?function ([\w$]+)(\(.*\)) \{$([\s\S]*?)^\}$/gm, "const    $2=$1$3=>{$4};");
+  code.replace(
+    /^(async )?function ([\w$]+)(\(.*\)) \{$([\s\S]*?)^\}$/gm,
+    (whole, async = "", name, parameters, body) =>
+      /\b(this|arguments)\b/.test(body) ? whole : `const    ${name}=${async}${parameters}=>{${body}};`,
+  );
 
 /** The numbers of a bundle's lines, in their new order. Each statement and member must have its lines to itself. */
 export function arrangeLines(code, order) {

@@ -113,7 +113,7 @@ export const NEW_RING = -1;
 export const CALL = 0;
 /** Calls a handle. One more argument follows its own: the id of the call whose handler is calling, or 0. */
 export const CALLBACK = 1;
-/** A `CALL` from a pool. It waits for the pool's other calls to end, and starts only if it can be claimed. */
+/** A `CALL` from a pool. It waits until the worker has room for it, and starts only if it can be claimed. */
 export const POOLED_CALL = 2;
 /** The same, but it goes to the scheduler at once. */
 export const URGENT_CALL = 3;
@@ -214,8 +214,8 @@ export type PullResult = [result: unknown] | undefined;
 // ---- Pools ----
 
 /**
- * The target by which a pool introduces itself. Its argument is the claims, or nothing without shared memory, and its
- * result says whether there is a scheduler.
+ * The target by which a pool introduces itself. Its arguments are the claims, or nothing without shared memory, and how
+ * many calls may be under way. Its result says whether there is a scheduler.
  *
  * The claims are a word for each id. The pool opens it before it sends the call. Whichever end changes it to 0 has
  * the call: the worker to run it, the pool to give it to another. Ids past the last word cannot be taken back.

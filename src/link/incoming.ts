@@ -179,7 +179,7 @@ export class Incoming {
 
   #callNumbered(job: IncomingJob, target: number, args: unknown[]): unknown {
     if (target === JOIN_POOL) {
-      this.#pooled.claims = args[0] as Int32Array | undefined;
+      [this.#pooled.claims, this.#pooled.limit] = args as [Int32Array | undefined, number];
       return !!this.#scheduler;
     }
     this.#begin(job);

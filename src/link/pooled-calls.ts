@@ -3,10 +3,11 @@ import type { Channel } from "../transport/channel.ts";
 import { threadPump } from "../transport/pump.ts";
 import type { IncomingJob } from "./incoming-job.ts";
 
-/** A worker's half of a pool: it runs the pool's calls one at a time, also those that await, and claims each first. */
+/** A worker's half of a pool: it runs the pool's calls `limit` at a time, also those that await, and claims each first. */
 export class PooledCalls {
   /** Undefined without shared memory. `JOIN_POOL` explains them. */
   claims: Int32Array | undefined = undefined;
+  limit = 1;
   readonly #channel: Channel;
   readonly #start: (job: IncomingJob, args: unknown[]) => void;
   /** By id, in the order sent. */
@@ -21,7 +22,8 @@ export class PooledCalls {
 
   /** Starts a call now, or once it is its turn. */
   add(job: IncomingJob, args: unknown[]): void {
-    if (job.kind === POOLED_CALL && this.#running + this.#waiting.size > 0) this.#waiting.set(job.id, [job, args]);
+    if (job.kind === POOLED_CALL && (this.#running >= this.limit || this.#waiting.size > 0))
+      this.#waiting.set(job.id, [job, args]);
     else {
       this.#running++;
       this.#start(job, args);
@@ -44,7 +46,7 @@ export class PooledCalls {
 
   /** A call has been answered. */
   ended(): void {
-    if (--this.#running === 0 && this.#waiting.size > 0) threadPump().defer(this.#startNext);
+    if (--this.#running < this.limit && this.#waiting.size > 0) threadPump().defer(this.#startNext);
   }
 
   end(): void {
@@ -53,7 +55,7 @@ export class PooledCalls {
 
   readonly #startNext = (): void => {
     const [next] = this.#waiting.values();
-    if (!next || this.#running > 0) return;
+    if (!next || this.#running >= this.limit) return;
     this.#waiting.delete(next[0].id);
     this.#running++;
     this.#start(...next);

@@ -1,12 +1,19 @@
 import { precedes } from "../core/heap.ts";
 import { AHEAD, Estimates } from "./estimates.ts";
-import type { Member, Task } from "./member.ts";
-import { countBusy, type Seat } from "./seat.ts";
+import { MAX_SENT, type PoolWorker, type Task } from "./pool-worker.ts";
+import type { Settings } from "./settings.ts";
 import { TaskQueue } from "./task-queue.ts";
-import type { PoolOptions } from "./types.ts";
+import type { WorkerSlot } from "./worker-slot.ts";
 
-/** The most calls that one worker is sent at a time. */
-const MAX_SENT = 256;
+/** How well a worker could take a task, from the best. */
+const IDLE = 0;
+/** It has fewer calls than `callsPerWorker`. */
+const HAS_ROOM = 1;
+const HAS_ROOM_BUT_STREAMS = 2;
+/** The task would wait in it, but not for long. */
+const SOON_FREE = 3;
+const SOON_FREE_BUT_STREAMS = 4;
+const UNFIT = 5;
 
 /** Whether `a` is more urgent than `b`, and not merely earlier. */
 function outranks(a: Task, b: Task): boolean {
@@ -14,204 +21,244 @@ function outranks(a: Task, b: Task): boolean {
 }
 
 /**
- * Decides which worker gets which waiting task, in this order: an idle worker; a busy one whose scheduler will put the
- * task first; a worker that is yet to start; a busy one that will soon be done. What was sent ahead and has not started
- * is taken back for a worker that falls idle, and to let a more urgent task by.
+ * Decides which worker gets which waiting task, in this order: one with room; a busy one whose scheduler will put the
+ * task first; a worker that is yet to start; one that has streams; a busy one that will soon be done. What was sent ahead
+ * and has not started is taken back for a worker that has room, and to let a more urgent task by.
  */
 export class Dispatcher {
-  /** The tasks that any seat may run. */
+  /** The tasks that any slot may run. */
   readonly queue: TaskQueue<Task> = new TaskQueue();
   readonly estimates: Estimates = new Estimates();
-  readonly #seats: readonly Seat[];
-  readonly #strategy: PoolOptions["strategy"];
-  readonly #cores: number;
+  readonly #slots: readonly WorkerSlot[];
+  readonly #settings: Settings;
+  /** How many calls wait for a worker. */
+  readonly #countQueued: () => number;
   /** Where round-robin goes on. */
   #cursor = 0;
   #running = false;
   #again = false;
 
-  constructor(seats: readonly Seat[], strategy: PoolOptions["strategy"], cores: number) {
-    this.#seats = seats;
-    this.#strategy = strategy;
-    this.#cores = cores;
+  constructor(slots: readonly WorkerSlot[], settings: Settings, countQueued: () => number) {
+    this.#slots = slots;
+    this.#settings = settings;
+    this.#countQueued = countQueued;
   }
 
   /** Queues a task. Call `run` afterwards. */
   add(task: Task): void {
-    (task.seat ?? this).queue.add(task);
+    (task.slot ?? this).queue.add(task);
   }
 
-  /** Whether a task that is added now, and then run, goes straight to a worker. */
+  /** Whether a task that is offered now goes straight to a worker that has nothing else to do. */
   hasIdleWorker(): boolean {
     if (this.#running || this.queue.peek()) return false;
-    return this.#seats.some(({ member, queue }) => member?.canTake && member.attempts.length === 0 && !queue.peek());
+    for (const { worker, queue } of this.#slots) if (worker?.canTake && !worker.isBusy && !queue.peek()) return true;
+    return false;
   }
 
-  /** Whether tasks wait and no worker can be started, so that one more behind them changes nothing. */
-  isBackedUp(): boolean {
-    return !!this.queue.peek() && !this.#seats.some((seat) => seat.canStart);
+  /** Sends or queues a new task that any slot may run, and that can outrank no other. This is the path of a plain call. */
+  offer(task: Task, time: number): void {
+    if (this.#running || this.queue.peek()) {
+      this.queue.add(task);
+      // Tasks wait already, so one more behind them changes nothing, unless it is worth a new worker.
+      if (this.#running || this.#findVacant()) this.run(time);
+      return;
+    }
+    this.#running = true;
+    this.#again = false;
+    try {
+      if (!this.#serve(task, time)) this.queue.add(task);
+    } finally {
+      this.#running = false;
+    }
+    if (this.#again) this.run(time);
   }
 
   /** Takes back what a new task must not wait behind. */
   makeWayFor(task: Task): void {
-    for (const { member } of this.#seats) {
-      if (!member?.claims || (task.seat && task.seat.member !== member)) continue;
-      const { attempts } = member;
+    for (const { worker } of this.#slots) {
+      if (!worker?.claims || (task.slot && task.slot.worker !== worker)) continue;
+      const { attempts } = worker;
       for (let i = attempts.length - 1; i > 0 && outranks(task, attempts[i].task as Task); i--) {
-        if (!this.#takeBack(member, i)) break;
+        if (!this.#takeBack(worker, i)) break;
       }
     }
   }
 
   /** Hands out all that can be. Sending runs the user's getters, and can fail, so it may be called from inside itself. */
-  run(time: number, waiting: () => number): void {
+  run(time: number): void {
     this.#again = true;
     if (this.#running) return;
     this.#running = true;
     try {
       while (this.#again) {
         this.#again = false;
-        for (const seat of this.#seats) this.#servePinned(seat, time);
-        while (this.#serveOne(time, waiting) || this.#steal());
+        for (let i = 0; i < this.#slots.length; i++) while (this.#servePinned(this.#slots[i], time));
+        while (this.#serveFirst(time) || this.#steal());
       }
     } finally {
       this.#running = false;
     }
   }
 
-  #servePinned(seat: Seat, time: number): void {
-    const task = seat.queue.peek();
-    if (!task) return;
-    const { member } = seat;
-    if (seat.canStart) seat.start();
-    if (!member?.canTake) return;
-    const shared = this.queue.peek();
-    const isIdle = member.attempts.length === 0;
-    if (isIdle && shared && precedes(shared, task)) this.#send(member, shared, time, false);
-    else if (isIdle || this.#canPreempt(member, task)) this.#send(member, task, time, !isIdle);
-  }
-
-  #serveOne(time: number, waiting: () => number): boolean {
-    const task = this.queue.peek();
+  #servePinned(slot: WorkerSlot, time: number): boolean {
+    const task = slot.queue.peek();
     if (!task) return false;
-    let member = this.#choose(task, true, time);
-    let urgent = false;
-    if (!member && task.terms) {
-      member = this.#leastUrgentlyBusy(task);
-      urgent = !!member;
-    }
-    if (!member && !this.#grow(waiting)) member = this.#choose(task, false, time);
-    if (member) this.#send(member, task, time, urgent);
-    return !!member;
+    const { worker } = slot;
+    if (slot.canStart) slot.start();
+    if (!worker?.canTake) return false;
+    const shared = this.queue.peek();
+    const hasRoom = worker.attempts.length < this.#settings.callsPerWorker;
+    if (hasRoom && shared && precedes(shared, task)) this.#send(worker, shared, time, false);
+    else if (hasRoom || this.#canPreempt(worker, task)) this.#send(worker, task, time, !hasRoom);
+    else return false;
+    return true;
   }
 
-  /** Starts a worker if more tasks wait than workers are starting. Returns whether it is wiser to wait for those. */
-  #grow(waiting: () => number): boolean {
-    let starting = 0;
-    let vacant: Seat | undefined;
-    for (const seat of this.#seats) {
-      if (seat.canStart) vacant ??= seat;
-      else if (seat.member && seat.member.readyAt === undefined) starting++;
-    }
-    if (vacant && waiting() > starting) {
-      vacant.start();
-      this.#again = true;
-    }
-    return !!vacant;
+  #serveFirst(time: number): boolean {
+    const task = this.queue.peek();
+    return !!task && this.#serve(task, time);
   }
 
-  /** Picks by the strategy among the idle workers, or else among those that the task may be sent ahead to. */
-  #choose(task: Task, idle: boolean, time: number): Member | undefined {
-    const seats = this.#seats;
-    const strategy = this.#strategy;
+  /** Sends a task if a worker should have it now, and returns whether one has. */
+  #serve(task: Task, time: number): boolean {
+    const slots = this.#slots;
+    const { strategy } = this.#settings;
     const from = strategy === "round-robin" ? this.#cursor : 0;
-    let chosen: Member | undefined;
+    let chosen = -1;
+    let bestFit = UNFIT;
+    let leastWork = 0;
     let candidates = 0;
-    for (let step = 0; step < seats.length; step++) {
-      const at = (from + step) % seats.length;
-      const { member } = seats[at];
-      if (!member?.canTake || !(idle ? member.attempts.length === 0 : this.#canQueue(seats[at], member, task, time)))
+    let busy = 0;
+    let vacant: WorkerSlot | undefined;
+    for (let step = 0, at = from; step < slots.length; step++, at++) {
+      if (at >= slots.length) at = 0;
+      const slot = slots[at];
+      const { worker } = slot;
+      if (!worker) {
+        if (!slot.error) vacant ??= slot;
         continue;
-      if (strategy === "round-robin") {
-        this.#cursor = at + 1;
-        return member;
       }
+      const work = worker.attempts.length + worker.streams;
+      const fit = worker.canTake ? this.#fitOf(slot, worker, task, time) : UNFIT;
+      if (work > 0) busy++;
+      if (fit > bestFit || fit === UNFIT) continue;
+      candidates = fit < bestFit ? 1 : candidates + 1;
       const isBetter =
-        strategy === "random"
-          ? Math.random() * ++candidates < 1
-          : !chosen || member.attempts.length < chosen.attempts.length;
-      if (isBetter) chosen = member;
+        candidates === 1 ||
+        (strategy === "random" ? Math.random() * candidates < 1 : strategy !== "round-robin" && work < leastWork);
+      if (!isBetter) continue;
+      chosen = at;
+      bestFit = fit;
+      leastWork = work;
     }
-    return chosen;
+    const preempted = bestFit > HAS_ROOM && task.terms ? this.#leastUrgentlyBusy(task) : undefined;
+    if (preempted) {
+      this.#send(preempted, task, time, true);
+      return true;
+    }
+    if (vacant && bestFit !== IDLE) {
+      this.#grow(vacant);
+      if (bestFit !== HAS_ROOM) return false;
+    }
+    if (chosen < 0) return false;
+    this.#cursor = chosen + 1;
+    this.#send(slots[chosen].worker as PoolWorker, task, time, false, leastWork > 0 ? busy : busy + 1);
+    return true;
   }
 
-  /** Whether a task may wait in a busy worker. If it can be taken back, one always may, so that the worker never pauses. */
-  #canQueue(seat: Seat, member: Member, task: Task, time: number): boolean {
-    const { claims, attempts } = member;
-    if (attempts.length >= MAX_SENT || !task.reusable || seat.queue.peek()) return false;
-    if (!claims && task.terms) return false;
-    if (claims && attempts.length === 1) return true;
-    const isOverdue = time - member.changedAt > 2 * AHEAD;
-    return !isOverdue && member.load + this.estimates.of(task.name, !!claims) < AHEAD;
+  #fitOf(slot: WorkerSlot, worker: PoolWorker, task: Task, time: number): number {
+    const { claims, attempts, streams } = worker;
+    const { length } = attempts;
+    const { callsPerWorker, killAfter } = this.#settings;
+    if (length < callsPerWorker) return streams > 0 ? HAS_ROOM_BUT_STREAMS : length > 0 ? HAS_ROOM : IDLE;
+    if (length >= MAX_SENT || !task.reusable || slot.queue.peek()) return UNFIT;
+    // A call that cannot be taken back could miss its deadline there, or be lost with a worker that is killed.
+    if (!claims && (task.terms || killAfter < Infinity)) return UNFIT;
+    const fit = streams > 0 ? SOON_FREE_BUT_STREAMS : SOON_FREE;
+    // One that can be taken back may always wait there, so that the worker never pauses.
+    if (claims && length === callsPerWorker) return fit;
+    const isOverdue = time - worker.changedAt > 2 * AHEAD;
+    return !isOverdue && worker.load + this.estimates.of(task.name, !!claims) < AHEAD ? fit : UNFIT;
   }
 
-  #canPreempt(member: Member, task: Task): boolean {
-    return member.hasScheduler && member.attempts.every((attempt) => outranks(task, attempt.task as Task));
+  #findVacant(): WorkerSlot | undefined {
+    for (let i = 0; i < this.#slots.length; i++) if (this.#slots[i].canStart) return this.#slots[i];
+    return undefined;
+  }
+
+  /** Starts a worker if more tasks wait than workers are starting. */
+  #grow(vacant: WorkerSlot): void {
+    const starting = this.#slots.filter(({ worker, error }) => worker && !error && worker.readyAt === undefined).length;
+    if (this.#countQueued() <= starting) return;
+    vacant.start();
+    this.#again = true;
+  }
+
+  #canPreempt({ hasScheduler, attempts }: PoolWorker, task: Task): boolean {
+    const isFull = attempts.length >= this.#settings.callsPerWorker;
+    return hasScheduler && isFull && attempts.every((attempt) => outranks(task, attempt.task as Task));
   }
 
   /** Of the workers that would put a task first, the one with the least to lose by it. */
-  #leastUrgentlyBusy(task: Task): Member | undefined {
-    let chosen: Member | undefined;
-    const latest = ({ attempts }: Member): Task => attempts[attempts.length - 1].task as Task;
-    for (const { member } of this.#seats) {
-      if (!member?.canTake || !this.#canPreempt(member, task)) continue;
-      if (!chosen || outranks(latest(chosen), latest(member))) chosen = member;
+  #leastUrgentlyBusy(task: Task): PoolWorker | undefined {
+    let chosen: PoolWorker | undefined;
+    const latest = ({ attempts }: PoolWorker): Task => attempts[attempts.length - 1].task as Task;
+    for (const { worker } of this.#slots) {
+      if (!worker?.canTake || !this.#canPreempt(worker, task)) continue;
+      if (!chosen || outranks(latest(chosen), latest(worker))) chosen = worker;
     }
     return chosen;
   }
 
-  /** With nothing queued and a worker idle, takes back what waits in another, the fullest first. Returns whether it got any. */
+  /**
+   * With nothing queued, takes back what waits in a worker, the fullest first: for one that is idle, or else for one
+   * that has room, but then only what is sent ahead. Returns whether it got any.
+   */
   #steal(): boolean {
-    let victim: Member | undefined;
-    let hasIdle = false;
-    for (const { member } of this.#seats) {
-      if (!member?.isUp) continue;
-      const { length } = member.attempts;
-      if (length === 0) hasIdle ||= member.canTake;
-      else if (member.claims && length > 1 && length > (victim?.attempts.length ?? 0)) victim = member;
+    const slots = this.#slots;
+    const { callsPerWorker } = this.#settings;
+    let victim: PoolWorker | undefined;
+    /** How many calls a victim keeps in any case. */
+    let kept = Infinity;
+    for (let i = 0; i < slots.length; i++) {
+      const { worker } = slots[i];
+      if (!worker) continue;
+      const { length } = worker.attempts;
+      if (length < callsPerWorker && worker.canTake) kept = Math.min(kept, worker.isBusy ? callsPerWorker : 1);
+      if (worker.claims && length > (victim?.attempts.length ?? 1)) victim = worker;
     }
-    if (!hasIdle || !victim) return false;
-    if (this.#takeHalf(victim)) return true;
-    return this.#seats.some(({ member }) => member !== victim && member?.isUp && this.#takeHalf(member));
+    if (kept === Infinity || !victim || this.queue.peek()) return false;
+    return this.#takeHalf(victim, kept) || slots.some(({ worker }) => worker && this.#takeHalf(worker, kept));
   }
 
-  #takeHalf(member: Member): boolean {
-    const { length } = member.attempts;
+  #takeHalf(worker: PoolWorker, kept: number): boolean {
+    const { length } = worker.attempts;
     let taken = 0;
-    for (let i = length - 1; i > 0 && taken < length >> 1; i--) {
-      if (this.#takeBack(member, i)) taken++;
+    for (let i = length - 1; i >= kept && taken < length >> 1 && worker.isUp; i--) {
+      if (this.#takeBack(worker, i)) taken++;
       // Without a scheduler calls start in order, so all before this one have started too.
-      else if (!member.hasScheduler) break;
+      else if (!worker.hasScheduler) break;
     }
     return taken > 0;
   }
 
-  #takeBack(member: Member, index: number): boolean {
-    const attempt = member.attempts[index];
+  #takeBack(worker: PoolWorker, index: number): boolean {
+    const attempt = worker.attempts[index];
     const task = attempt.task as Task;
-    if (task.seat || task.settled || !task.reusable || !member.takeBack(attempt)) return false;
+    if (task.slot || task.settled || !task.reusable || !worker.takeBack(attempt)) return false;
     this.queue.add(task);
     return true;
   }
 
-  #send(member: Member, task: Task, time: number, urgent: boolean): void {
-    (task.seat ?? this).queue.remove(task);
+  /** `busy` is how many workers then have work. If that leaves no core for the pool's own thread, nobody spins. */
+  #send(worker: PoolWorker, task: Task, time: number, urgent: boolean, busy = this.#countBusyWith(worker)): void {
+    (task.slot ?? this).queue.remove(task);
     if (task.borrowed) task.reusable = false;
-    member.send(task, time, this.estimates.of(task.name, !!member.claims), urgent, this.#takesAllCores(member));
+    worker.send(task, time, this.estimates.of(task.name, !!worker.claims), urgent, busy >= this.#settings.cores);
   }
 
-  /** Whether the busy workers, with this one, leave no core for the pool's own thread. */
-  #takesAllCores(next: Member): boolean {
-    return countBusy(this.#seats) + (next.attempts.length === 0 ? 1 : 0) >= this.#cores;
+  #countBusyWith(next: PoolWorker): number {
+    return this.#slots.filter(({ worker }) => worker === next || worker?.isBusy).length;
   }
 }

@@ -2,8 +2,8 @@ import { onAbort } from "../core/abort.ts";
 import { StrettoError } from "../core/errors.ts";
 import type { ActiveJob } from "../core/job.ts";
 import { resolveJob } from "../core/job-options.ts";
-import type { Board } from "./board.ts";
-import type { Task } from "./member.ts";
+import type { Task } from "./pool-worker.ts";
+import type { TaskTracker } from "./task-tracker.ts";
 import type { MapOptions } from "./types.ts";
 
 type Outcome = { returned: boolean; value: unknown };
@@ -14,7 +14,7 @@ function totalOf(items: object): number | undefined {
 }
 
 /** A promise that one side waits on and the other resolves, any number of times. */
-class Nudge {
+class Wakeup {
   #resolve: (() => void) | undefined;
 
   wait(): Promise<void> {
@@ -28,20 +28,26 @@ class Nudge {
 
 /** Runs `pool.map`. Items are fed in apart from the reading of results, so that a slow source holds none of those up. */
 export async function* mapItems(
-  board: Board,
+  tasks: TaskTracker,
   name: string,
   items: Iterable<unknown> | AsyncIterable<unknown>,
   options: MapOptions,
   outer: ActiveJob | undefined,
 ): AsyncGenerator<unknown, void, undefined> {
-  const { ordered = true, concurrency = 4 * board.settings.size, onProgress, key, ...rest } = options;
+  const {
+    ordered = true,
+    concurrency = 4 * tasks.settings.size * tasks.settings.callsPerWorker,
+    onProgress,
+    key,
+    ...rest
+  } = options;
   // Not `rest` itself: a job that is passed on as options has its signal on its prototype.
   const jobOptions = Object.keys(rest).length > 0 ? options : undefined;
   const total = totalOf(items);
   /** By the place in which they are to be read. */
   const outcomes = new Map<number, Outcome>();
   const running = new Map<number, Task>();
-  const [reader, feeder] = [new Nudge(), new Nudge()];
+  const [reader, feeder] = [new Wakeup(), new Wakeup()];
   let taken = 0;
   let done = 0;
   let read = 0;
@@ -68,7 +74,7 @@ export async function* mapItems(
     const index = taken++;
     // Through a promise, so that `onProgress` runs in the caller's context, and never in the middle of the pool's work.
     new Promise((resolve, reject) => {
-      running.set(index, board.submit(name, [item], resolveJob(jobOptions, outer), key, resolve, reject));
+      running.set(index, tasks.submit(name, [item], resolveJob(jobOptions, outer), key, resolve, reject));
     }).then(
       (value) => finish(index, true, value),
       (error) => finish(index, false, error),
@@ -78,7 +84,7 @@ export async function* mapItems(
 
   const feed = async (): Promise<void> => {
     for await (const item of items) {
-      while (!stopped && !board.refusal && !board.hasRoom()) await board.capacity.wait();
+      while (!stopped && !tasks.refusal && !tasks.hasRoom()) await tasks.capacity.wait();
       if (stopped || !submit(item)) return;
       while (!stopped && taken - read >= concurrency) await feeder.wait();
       if (stopped) return;
@@ -112,6 +118,6 @@ export async function* mapItems(
     feeder.wake();
     const reason = running.size > 0 && new StrettoError("CLOSED", "The loop over pool.map() has ended.");
     // The last first, so that no place that comes free goes to another of them.
-    for (const task of [...running.values()].reverse()) board.abort(task, reason);
+    for (const task of [...running.values()].reverse()) tasks.abort(task, reason);
   }
 }

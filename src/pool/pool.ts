@@ -1,65 +1,16 @@
-import { requireSharedMemory } from "../core/capabilities.ts";
 import { StrettoError } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { checkJobOptions, JOB_RULES, resolveJob } from "../core/job-options.ts";
-import { badOption, between, check, checkOptions, ofType, oneOf, type Rule } from "../core/options.ts";
+import { between, check, checkOptions, ofType, type Rule } from "../core/options.ts";
+import { after } from "../core/platform.ts";
 import { seal } from "../link/link.ts";
-import { linkRules } from "../link/options.ts";
 import { createStubs } from "../link/stubs.ts";
 import type { UnknownApi } from "../link/types.ts";
 import type { Endpoint } from "../transport/endpoint.ts";
-import { Board, type Placement, type Settings } from "./board.ts";
-import { usableCores } from "./cores.ts";
 import { mapItems } from "./map.ts";
+import { settingsOf, wholeNumber } from "./settings.ts";
+import { type Placement, TaskTracker } from "./task-tracker.ts";
 import type { Pool, PoolCallOptions, PoolMembers, PoolOptions } from "./types.ts";
-
-const MAX_SIZE = 1024;
-
-function wholeNumber(min: number, max: number): Rule {
-  const [, isBetween] = between(min, max);
-  return [`a whole number from ${min} to ${max}`, (value) => isBetween(value) && Math.floor(value as number) === value];
-}
-
-function settingsOf<Api>(spawn: () => Endpoint, options: PoolOptions<Api>): Settings {
-  check("The function that makes a worker", spawn, ofType("function"));
-  checkOptions(options, {
-    size: wholeNumber(1, MAX_SIZE),
-    minSize: wholeNumber(0, MAX_SIZE),
-    idleTimeout: between(0),
-    strategy: oneOf("least-busy", "round-robin", "random"),
-    maxQueue: wholeNumber(0, Infinity),
-    setup: ofType("function"),
-    killAfter: between(0),
-    ...linkRules(),
-  });
-  const {
-    size: given,
-    minSize,
-    idleTimeout = 30_000,
-    strategy,
-    maxQueue = Infinity,
-    setup,
-    killAfter = Infinity,
-    ...linkOptions
-  } = options;
-  const cores = usableCores();
-  const size = given ?? Math.max(cores, minSize ?? 1);
-  if (minSize !== undefined && minSize > size) throw badOption(`minSize must be at most size, which is ${size}.`);
-  if (options.transport === "shared") requireSharedMemory();
-  const prepare = (setup ?? (() => {})) as Settings["setup"];
-  return {
-    spawn,
-    linkOptions,
-    setup: prepare,
-    cores,
-    size,
-    minSize: minSize ?? size,
-    idleTimeout,
-    strategy,
-    maxQueue,
-    killAfter,
-  };
-}
 
 /**
  * Makes a pool of workers that each call `expose`. It returns at once, and calls wait for a worker.
@@ -70,8 +21,8 @@ function settingsOf<Api>(spawn: () => Endpoint, options: PoolOptions<Api>): Sett
  * await pool.with({ deadline: 16 }).add(1, 2);
  */
 export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: PoolOptions<Api> = {}): Pool<Api> {
-  const board = new Board(settingsOf(spawn, options));
-  const { crew } = board;
+  const tasks = new TaskTracker(settingsOf(spawn, options as PoolOptions<never>));
+  const { workers } = tasks;
   const key: Rule = ["a string or a number", (value) => typeof value === "string" || typeof value === "number"];
   const callRules = { ...JOB_RULES, key };
   const mapRules = {
@@ -85,16 +36,22 @@ export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: Poo
   const caller = {
     call: (name: string, args: unknown[], jobOptions: PoolCallOptions | undefined, placement: Placement) =>
       new Promise((resolve, reject) => {
-        board.submit(name, args, resolveJob(jobOptions, runningJob()), placement, resolve, reject);
+        tasks.submit(name, args, resolveJob(jobOptions, runningJob()), placement, resolve, reject);
       }),
   };
   if (options.development) options.development(caller);
   const submit = caller.call;
 
   async function broadcast(name: string, args: unknown[]): Promise<unknown[]> {
-    const started = crew.seats.filter(({ member }) => member);
-    const seats = started.length > 0 ? started : [crew.seats.find(({ canStart }) => canStart) ?? crew.seats[0]];
-    return Promise.all(seats.map((seat) => submit(name, args, undefined, seat)));
+    const { slots } = workers;
+    const started = slots.filter(({ worker, error }, index) => !error && (worker || index < tasks.settings.minSize));
+    const chosen = started.length > 0 ? started : [slots.find(({ canStart }) => canStart) ?? slots[0]];
+    return Promise.all(chosen.map((slot) => submit(name, args, undefined, slot)));
+  }
+
+  function force(reason: StrettoError): void {
+    workers.endAll(reason, true);
+    tasks.rejectWaiting(reason);
   }
 
   const pool: PoolMembers<Api> = {
@@ -113,24 +70,24 @@ export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: Poo
         (value) => Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value),
       ]);
       checkJobOptions(mapOptions, mapRules);
-      return mapItems(board, name, items, mapOptions, runningJob()) as never;
+      return mapItems(tasks, name, items, mapOptions, runningJob()) as never;
     },
-    capacity: () => (board.refusal ? Promise.reject(board.refusal) : board.capacity.wait()),
-    ready: crew.ready,
-    stats: () => board.accounts.read(crew.seats, board.queued()),
-    async close(closeOptions = {}) {
-      checkOptions(closeOptions, { force: ofType("boolean") });
+    capacity: () => (tasks.refusal ? Promise.reject(tasks.refusal) : tasks.capacity.wait()),
+    ready: workers.ready,
+    stats: () => {
+      const all = [...workers.slots.flatMap(({ worker }) => worker ?? []), ...workers.retiring];
+      return tasks.statistics.read(all, tasks.countQueued());
+    },
+    async close(closeOptions: { force?: boolean | undefined; timeout?: number | undefined } = {}) {
+      checkOptions(closeOptions, { force: ofType("boolean"), timeout: between(0) });
       const reason = closed
-        ? (board.refusal as StrettoError)
+        ? (tasks.refusal as StrettoError)
         : new StrettoError("CLOSED", "The pool was closed. Await calls before closing it, or make a new pool.");
-      board.refusal = reason;
-      board.capacity.fail(reason);
-      closed ??= board.drain().then(() => crew.dismiss(reason, false));
-      if (closeOptions.force) {
-        crew.dismiss(reason, true);
-        board.rejectWaiting(reason);
-      }
+      closed ??= tasks.drain(reason).then(() => workers.endAll(reason, false));
+      if (closeOptions.force) force(reason);
+      const cancelTimer = after(closeOptions.timeout ?? Infinity, () => force(reason));
       await closed;
+      cancelTimer();
     },
   };
   return seal(pool) as Pool<Api>;

@@ -3,7 +3,7 @@ import type { HeapItem } from "../core/heap.ts";
 import type { JobTerms } from "../core/job-options.ts";
 
 /** A call to a pool, from its submission until it has settled and stopped running. */
-export class TaskOf<Place, Attempt> implements HeapItem {
+export class TaskOf<Slot, Attempt> implements HeapItem {
   readonly first: number;
   readonly second: number;
   readonly order: number;
@@ -18,13 +18,13 @@ export class TaskOf<Place, Attempt> implements HeapItem {
   reusable = true;
   /** The caller's context, if the arguments wait with a callback in them. */
   context: Context | undefined = undefined;
-  /** The only seat that may run it. */
-  seat: Place | undefined = undefined;
+  /** The only slot that may run it. */
+  slot: Slot | undefined = undefined;
   key: string | number | undefined = undefined;
   /** Whether it is the call with its key whose turn it is. */
   hasKey = false;
   /** The next call with its key. */
-  follower: TaskOf<Place, Attempt> | undefined = undefined;
+  follower: TaskOf<Slot, Attempt> | undefined = undefined;
   /** Set while a worker has it. */
   attempt: Attempt | undefined = undefined;
   settled = false;

@@ -1,3 +1,4 @@
+import type { StrettoError } from "../core/errors.ts";
 import type { Durations } from "../core/histogram.ts";
 import type { JobOptions } from "../core/job-options.ts";
 import type { LinkOptions } from "../link/options.ts";
@@ -26,6 +27,14 @@ export interface PoolOptions<Api = UnknownApi> extends LinkOptions {
   readonly maxQueue?: number | undefined;
   /** Prepares each worker, new or replaced. It is awaited before the worker takes calls. */
   readonly setup?: ((link: Link<Api>) => unknown) | undefined;
+  /** The twin of `setup`. It is awaited, for up to `startTimeout`, before a healthy worker is ended, unless that is forced. */
+  readonly teardown?: ((link: Link<Api>) => unknown) | undefined;
+  /** Told of each death, failed start and failed `teardown`. The error's `cause` has what was thrown. */
+  readonly onWorkerError?: ((error: StrettoError) => unknown) | undefined;
+  /** How many calls may be under way in one worker while they await, up to 1,024. The default is 1. */
+  readonly callsPerWorker?: number | undefined;
+  /** A worker is replaced after this many calls, which is not a death. By default it never is. */
+  readonly retireAfter?: number | undefined;
   /** How long an aborted call may run on before its worker is replaced, in ms. By default it never is. */
   readonly killAfter?: number | undefined;
 }
@@ -40,7 +49,7 @@ export interface PoolCallOptions extends JobOptions {
 export interface MapOptions extends PoolCallOptions {
   /** Whether results come in the order of the items (the default), or as they finish. */
   readonly ordered?: boolean | undefined;
-  /** The most items that are taken and not yet read. The default is four for each worker. */
+  /** The most items that are taken and not yet read. The default is four for each call that can be under way. */
   readonly concurrency?: number | undefined;
   /** Called as each item finishes. `total` is known for an array, a set or a map. */
   readonly onProgress?: ((done: number, total: number | undefined) => void) | undefined;
@@ -51,9 +60,9 @@ export type RemoteBroadcast<Api> = Members<Api, "gathered", never>;
 
 /** What a pool holds, and has done so far. Times are in ms. */
 export interface PoolStats {
-  /** Workers that run or are starting. */
+  /** Workers that run, are starting or are retiring. */
   readonly workers: number;
-  /** Workers that have a call. */
+  /** Workers that have a call or a stream. */
   readonly busy: number;
   /** Calls that wait for a worker. */
   readonly queued: number;
@@ -61,11 +70,13 @@ export interface PoolStats {
   readonly completed: number;
   /** Calls that threw, were aborted or lost their worker. */
   readonly failed: number;
+  /** Calls that were refused with `QUEUE_FULL`. */
+  readonly rejected: number;
   /** Calls that settled after their deadline, dropped ones included. */
   readonly missedDeadlines: number;
   /** Workers that died, or were killed. */
   readonly deaths: number;
-  /** The share of the workers' lives that they had a call, from 0 to 1. */
+  /** The share of the workers' lives that they had a call or a stream, from 0 to 1. */
   readonly utilisation: number;
   /** From a call until its worker was free for it. */
   readonly waitTime: Durations;
@@ -87,13 +98,15 @@ export interface PoolMembers<Api> {
     items: Iterable<ArgumentsOf<Api[Name]>[0]> | AsyncIterable<ArgumentsOf<Api[Name]>[0]>,
     options?: MapOptions,
   ): AsyncGenerator<ResultOf<Api[Name]>, void, undefined>;
-  /** Resolves when the queue has room for a call. Make that call at once. Rejects if the pool has closed or failed. */
+  /** Resolves when the queue has room for a call. Make that call at once. Rejects if the pool is closed or down. */
   capacity(): Promise<void>;
   /** Resolves when the first `minSize` workers can take calls, or rejects with why one could not start. */
   readonly ready: Promise<void>;
   /** What the pool holds now, and has done so far. */
   stats(): PoolStats;
-  /** Refuses new calls, waits for the others, and ends the workers. With `force` it rejects them with `CLOSED` instead. */
+  /** Closes the pool, and turns to force if it has not finished in `timeout` ms. */
+  close(options: { readonly timeout: number | undefined; readonly force?: boolean | undefined }): Promise<void>;
+  /** Refuses new calls, waits for the others and their streams, and ends the workers. With `force` it rejects them with `CLOSED` instead. */
   close(options?: { readonly force?: boolean | undefined }): Promise<void>;
 }
 

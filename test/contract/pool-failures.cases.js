@@ -98,7 +98,7 @@ test("a death among pipelined calls settles each, and runs none twice", async (t
   assert.equal(new Set(ran).size, ran.length);
   assert(results.every((result, i) => result === "WORKER_FAILED" || (result === i && ran.includes(i))));
   const failed = range(400).filter((i) => results[i] !== i);
-  if (env.transport === "shared") assert.same(failed, [200]);
+  if (env.transport === "shared" || env.engine.startsWith("node")) assert.same(failed, [200]);
   else assert(failed.includes(200));
 });
 

@@ -217,7 +217,16 @@ test("stats count calls, waits and missed deadlines", async (t) => {
   release("a");
   await settled;
   const { utilisation, waitTime, runTime, ...counts } = pool.stats();
-  assert.same(counts, { workers: 1, busy: 0, queued: 0, completed: 2, failed: 2, missedDeadlines: 2, deaths: 0 });
+  assert.same(counts, {
+    workers: 1,
+    busy: 0,
+    queued: 0,
+    completed: 2,
+    failed: 2,
+    rejected: 0,
+    missedDeadlines: 2,
+    deaths: 0,
+  });
   for (const { p50, p99, max } of [waitTime, runTime]) assert(p50 <= p99 && p99 >= 25 && max >= 25);
   await sleep(10);
   assert(pool.stats().utilisation < utilisation && utilisation <= 1);

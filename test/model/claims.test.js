@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load, refute, SharedBuffer, sharedView, verify } from "./checker/index.js";
 
-const loadEnds = (patches) => load(["pool/member.js", "link/incoming.js", "protocol.js"], { patches });
+const loadEnds = (patches) => load(["pool/pool-worker.js", "link/incoming.js", "protocol.js"], { patches });
 const IDS = [1, 2, 3];
 
 /** The worker works through three calls that were sent ahead, while the pool takes them back from the last. */
@@ -11,18 +11,18 @@ function race() {
   const buffer = new SharedBuffer(16);
   for (const id of IDS) sharedView(Int32Array, buffer)[id] = 1;
   const threads = {
-    pool(_, { Member }) {
-      const member = new Member({}, () => {});
-      member.claims = sharedView(Int32Array, buffer);
-      member.attempts.push(...IDS.map((id) => ({ id, estimate: 0 })));
+    pool(_, { PoolWorker }) {
+      const pooled = new PoolWorker({ handles: { borrow() {} } }, {}, { callsPerWorker: 1 });
+      pooled.claims = sharedView(Int32Array, buffer);
+      pooled.attempts.push(...IDS.map((id) => ({ id, estimate: 0 })));
       return IDS.toReversed()
-        .filter((id) => member.takeBack(member.attempts.find((attempt) => attempt.id === id)))
+        .filter((id) => pooled.takeBack(pooled.attempts.find((attempt) => attempt.id === id)))
         .join("");
     },
     worker(_, { Incoming, CALL, POOLED_CALL, JOIN_POOL }) {
       const ran = [];
       const api = { run: (id) => void ran.push(id) };
-      const cancellations = { has: () => false, hasByNow: () => false };
+      const cancellations = { isCancelled: () => false, hasByNow: () => false };
       const incoming = new Incoming({
         options: { expose: api },
         status: {},
@@ -30,8 +30,8 @@ function race() {
         cancellations,
         wire: { answer() {} },
       });
-      incoming.run(incoming.accept(CALL, 1, JOIN_POOL), [sharedView(Int32Array, buffer)]);
-      for (const id of IDS) incoming.run(incoming.accept(POOLED_CALL, id, "run"), [id]);
+      incoming.runHandlerOf(incoming.accept(CALL, 1, JOIN_POOL), [sharedView(Int32Array, buffer), 1]);
+      for (const id of IDS) incoming.runHandlerOf(incoming.accept(POOLED_CALL, id, "run"), [id]);
       return ran.join("");
     },
   };
@@ -45,7 +45,7 @@ test("exactly one end gets each call", async (context) => {
 
 const PLANTED = {
   pool: [
-    "pool/member.js",
+    "pool/pool-worker.js",
     "Atomics.exchange(this.claims, attempt.id, 0) === 0",
     "!this.claims[attempt.id] || Atomics.store(this.claims, attempt.id, 0)",
   ],

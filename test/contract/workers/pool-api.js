@@ -1,4 +1,4 @@
-import { currentJob, expose } from "stretto";
+import { currentJob, expose, remote } from "stretto";
 import { env, sleep } from "../../harness/kit.js";
 
 /** Exposes the methods that the pool's cases call. */
@@ -60,6 +60,13 @@ export function serve(options) {
       *count(to) {
         for (let i = 0; i < to; i++) yield i;
       },
+      /** Yields its id, and again once its gate has opened. */
+      async *gated(name) {
+        yield id;
+        await link.call.gate(name);
+        yield id;
+      },
+      object: () => remote({ id: () => id, gate: (name) => link.call.gate(name) }),
       job() {
         const job = currentJob();
         return { priority: job.priority, remaining: job.remaining(), name: job.name };

@@ -1,0 +1,275 @@
+import type { StrettoError } from "../core/errors.ts";
+import type { JobTerms } from "../core/job-options.ts";
+import { isBun, isDeno, now, threads } from "../core/platform.ts";
+import type { Pending } from "../link/outgoing.ts";
+import type { Session } from "../link/session.ts";
+import {
+  ITEM,
+  OBJECT_REFERENCE,
+  OPEN,
+  OPEN_IN_CROWD,
+  PART,
+  POOLED_CALL,
+  RETURN,
+  STREAM_REFERENCE,
+  THROW,
+  URGENT_CALL,
+} from "../protocol.ts";
+import type { Settings } from "./settings.ts";
+import type { TaskOf } from "./task.ts";
+import type { TaskQueue } from "./task-queue.ts";
+
+/** What a task needs of the slot that it is bound to. */
+export interface BoundSlot {
+  readonly queue: TaskQueue<Task>;
+  readonly worker: PoolWorker | undefined;
+  readonly error: StrettoError | undefined;
+}
+
+export type Task = TaskOf<BoundSlot, Attempt>;
+
+/** How many ids have a claim word. */
+export const CLAIMS = 4096;
+
+/** The most calls that one worker is sent at a time. */
+export const MAX_SENT = 1024;
+
+/**
+ * A call that was taken back keeps its id until the worker has got round to refusing it. A worker that has this many
+ * yet to refuse is sent nothing more, so that ids stay below `CLAIMS` however long it is busy.
+ */
+const MAX_UNREFUSED = 1024;
+
+/** A worker with more calls than this in hand gets further ones this many at a time, and does not spin for them. */
+const BATCH = 64;
+
+/** What a worker tells its pool. */
+export interface WorkerEvents {
+  /** An attempt has ended: by its answer, or with its link. */
+  attemptEnded(attempt: Attempt, returned: boolean, value: unknown): void;
+  /** The worker has something less to do or to keep, other than by the end of an attempt. */
+  freed(worker: PoolWorker): void;
+}
+
+/** One sending of a task to a worker. */
+export class Attempt implements Pending {
+  declare readonly worker: PoolWorker;
+  /** Undefined once the task has been taken back. */
+  declare task: Task | undefined;
+  declare readonly terms: JobTerms | undefined;
+  /** When the worker was free for it, or `NOT_DUE` while it waits its turn there. */
+  declare dueAt: number;
+  /** The ms that it is expected to take. */
+  declare readonly estimate: number;
+  declare id: number;
+  declare readonly onItem: undefined;
+  declare readonly optional: undefined;
+  declare stop: (() => void) | undefined;
+
+  constructor(worker: PoolWorker, task: Task, dueAt: number, estimate: number) {
+    this.worker = worker;
+    this.task = task;
+    this.terms = task.terms;
+    this.dueAt = dueAt;
+    this.estimate = estimate;
+    this.id = 0;
+    this.stop = undefined;
+  }
+
+  resolve(value: unknown): void {
+    if (this.task) this.worker.events.attemptEnded(this, true, value);
+    else this.worker.countRefusal();
+  }
+
+  reject(error: unknown): void {
+    if (this.task) this.worker.events.attemptEnded(this, false, error);
+    else this.worker.countRefusal();
+  }
+}
+
+const NOT_DUE = Infinity;
+
+/** One worker of a pool, and the work that it has. */
+export class PoolWorker {
+  readonly session: Session;
+  readonly events: WorkerEvents;
+  /** In the order sent. The first `callsPerWorker` are running or about to; most others wait their turn in the worker. */
+  readonly attempts: Attempt[] = [];
+  /** Undefined without shared memory, where nothing can be taken back. */
+  claims: Int32Array | undefined = undefined;
+  hasScheduler = false;
+  /** When it could first take calls, or undefined while it starts. */
+  readyAt: number | undefined = undefined;
+  /** The sum of its attempts' estimates. */
+  load = 0;
+  /** When it last finished a call or a stream, or got one while idle. */
+  changedAt = 0;
+  /** The ms for which it had work, up to `changedAt`. */
+  busyTime = 0;
+  /** Whether it has ever had a call that was not taken back. */
+  used = false;
+  /** The streams that its calls have returned and that have not ended, and the stubs of its objects that this thread holds. */
+  streams = 0;
+  stubs = 0;
+  /** Its aborted calls that are still running, and for which it will be killed unless they stop. */
+  overdueAborts = 0;
+  /** Whether the pool has ended it, or is about to. */
+  isDismissed = false;
+  /** The calls that were taken back, and that it has yet to refuse. */
+  unrefused = 0;
+  readonly #callsPerWorker: number;
+  /** How many more calls it gets before it retires. */
+  #callsLeft: number;
+  /** Whether it has had an urgent call since it was last idle. */
+  #hadUrgent = false;
+
+  constructor(session: Session, events: WorkerEvents, { callsPerWorker, retireAfter }: Settings) {
+    this.session = session;
+    this.events = events;
+    this.#callsPerWorker = callsPerWorker;
+    this.#callsLeft = retireAfter;
+    this.#watchArrivals();
+  }
+
+  get isUp(): boolean {
+    return this.readyAt !== undefined && !this.session.status.endError;
+  }
+
+  get isBusy(): boolean {
+    return this.attempts.length + this.streams > 0;
+  }
+
+  /** Whether it has had all the calls that `retireAfter` allows. One whose objects are in use goes on. */
+  get isSpent(): boolean {
+    return this.#callsLeft <= 0 && this.stubs === 0;
+  }
+
+  /** Whether it may be sent a call. */
+  get canTake(): boolean {
+    return this.unrefused < MAX_UNREFUSED && this.overdueAborts === 0 && !this.isSpent && this.isUp;
+  }
+
+  /** Whether it has so much in hand that it can wait for more until that comes as a batch, which wakes it only once. */
+  get canWaitForBatch(): boolean {
+    const ahead = this.attempts.length - this.#callsPerWorker + 1;
+    return ahead > BATCH && ahead % BATCH !== 0;
+  }
+
+  /** Counts the answer to a call that was taken back. */
+  countRefusal(): void {
+    if (this.unrefused-- === MAX_UNREFUSED && this.isUp) this.events.freed(this);
+  }
+
+  /** Adds the time since its last change to its busy time, if it had work. Call it before each change of that. */
+  countTime(time: number): void {
+    if (time <= this.changedAt) return;
+    if (this.isBusy) this.busyTime += time - this.changedAt;
+    this.changedAt = time;
+  }
+
+  /** Sends a task. If that fails, the attempt is answered with the error. */
+  send(task: Task, time: number, estimate: number, urgent: boolean, coresAreTaken: boolean): void {
+    const { outgoing, channel } = this.session;
+    const { attempts, claims } = this;
+    const attempt = new Attempt(
+      this,
+      task,
+      urgent || attempts.length < this.#callsPerWorker ? time : NOT_DUE,
+      estimate,
+    );
+    if (attempts.length === 0) this.countTime(time);
+    this.#hadUrgent = urgent || (this.#hadUrgent && attempts.length > 0);
+    const crowded = attempts.push(attempt) > BATCH || coresAreTaken;
+    const id = outgoing.addCall(attempt);
+    this.load += estimate;
+    this.#callsLeft--;
+    task.attempt = attempt;
+    attempt.id = id;
+    channel.crowded = crowded;
+    // The ring's own store publishes this one.
+    if (claims && id < CLAIMS) claims[id] = crowded ? OPEN_IN_CROWD : OPEN;
+    const kind = urgent ? URGENT_CALL : POOLED_CALL;
+    const { name, args, terms, context } = task;
+    try {
+      if (context) context.runInAsyncScope(outgoing.send, outgoing, kind, id, name, args, terms);
+      else outgoing.send(kind, id, name, args, terms);
+    } catch (error) {
+      this.#callsLeft++;
+      outgoing.answered(THROW, id, error);
+    }
+  }
+
+  /** Makes sure that an attempt never starts, if it has not, and forgets it. Returns whether that worked. */
+  takeBack(attempt: Attempt): boolean {
+    if (!this.claims || attempt.id >= CLAIMS || Atomics.exchange(this.claims, attempt.id, 0) === 0) return false;
+    this.unrefused++;
+    this.#callsLeft++;
+    const time = now();
+    if (this.attempts.length === 1) this.countTime(time);
+    this.forget(attempt, time);
+    return true;
+  }
+
+  /**
+   * For a worker that has died by itself, before any attempt is forgotten: those that cannot have started, though no
+   * claim word shows it. A worker answers a call before it starts the next, and Node delivers all that a thread has posted
+   * before it reports its end. Other platforms may drop the last answers.
+   */
+  findUnstarted(): Attempt[] {
+    const isCertain = !!threads && !isDeno && !isBun && !this.claims && !this.isDismissed && !this.#hadUrgent;
+    const isDeath = this.session.status.endError?.code === "WORKER_FAILED";
+    return isCertain && isDeath ? this.attempts.slice(this.#callsPerWorker) : [];
+  }
+
+  /** Tells the worker that an attempt is aborted. Its answer still comes when it has stopped. */
+  cancel({ id }: Attempt, reason: unknown): void {
+    this.session.outgoing.cancel(id, reason);
+  }
+
+  forget(attempt: Attempt, time: number): void {
+    const { attempts } = this;
+    if (attempts[0] === attempt) attempts.shift();
+    else attempts.splice(attempts.lastIndexOf(attempt), 1);
+    this.load = attempts.length > 0 ? this.load - attempt.estimate : 0;
+    if (attempts.length >= this.#callsPerWorker) {
+      const next = attempts[this.#callsPerWorker - 1];
+      if (next.dueAt === NOT_DUE) next.dueAt = time;
+    }
+    if (attempt.task) attempt.task.attempt = undefined;
+    attempt.task = undefined;
+  }
+
+  /** Counts each stream and stub from its arrival until its release. */
+  #watchArrivals(): void {
+    const { handles } = this.session;
+    const borrow = handles.borrow.bind(handles);
+    handles.borrow = (handle, kind) => {
+      const known = handles.borrowed.get(handle);
+      const standIn = borrow(handle, kind);
+      const entry = handles.borrowed.get(handle);
+      const isStream = kind === STREAM_REFERENCE && this.#isReadingWork();
+      if (entry && entry !== known && (isStream || kind >= OBJECT_REFERENCE)) {
+        this.#count(isStream, 1);
+        entry.onRelease = [() => this.#count(isStream, -1)];
+      }
+      return standIn;
+    };
+  }
+
+  #count(isStream: boolean, change: number): void {
+    if (isStream) this.countTime(now());
+    if (isStream) this.streams += change;
+    else this.stubs += change;
+    if (change < 0 && this.isUp) this.events.freed(this);
+  }
+
+  /** Whether the frame being read is a result that the pool's user waits for. A stream that `setup` has opened is no work. */
+  #isReadingWork(): boolean {
+    const { kind, id } = this.session.channel.inbox;
+    // A part of a large frame has that frame's kind for its id.
+    if ((kind === PART ? id : kind) === ITEM) return this.streams > 0;
+    if (kind === PART) return id === RETURN && this.attempts.length + this.stubs > 0;
+    const attempt = this.attempts.find((each) => each.id === id);
+    return kind === RETURN && (attempt ? !attempt.task?.settled : this.stubs > 0);
+  }
+}
