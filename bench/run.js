@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { bundlePoolPatterns } from "./pool-patterns/bundle.js";
 import { bundlePools } from "./pools/bundle.js";
 import { bundlePreemption } from "./preemption/bundle.js";
 
@@ -30,6 +31,7 @@ const bundle = (platform, entries, external) =>
 await Promise.all([
   bundlePreemption(root, bundles),
   bundlePools(root, bundles),
+  bundlePoolPatterns(root, bundles),
   // The codecs load native add-ons in Node, and would run slower without them. esbuild cannot be bundled.
   bundle(
     "node",

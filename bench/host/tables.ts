@@ -26,8 +26,8 @@ export const LEGEND =
   "Time is the median of the blocks' mean times, for one operation. The speed-up is the rival's time over Stretto's,\n" +
   "paired round by round, with its 95% interval. Samples of N×B are N means of B runs each, as the timer is too\n" +
   "coarse for one; their tails are understated. A dash is a figure with too few samples behind it.\n" +
-  "In the patterns, a block is a round, and the speed-up is that of the line's own way over postMessage, unless the\n" +
-  "line names another rival.";
+  "In the patterns, a block is a round. Except in pool-patterns, the speed-up there is that of the line's own way over\n" +
+  "postMessage, unless the line names another rival.";
 
 function timingLine({ name, transport, time, percentiles, batch, speedUp, target }: Timing): Line {
   const { p50, p99, p999, max, count } = percentiles;

@@ -1,14 +1,14 @@
 import { once } from "node:events";
-import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { FixedThreadPool, PoolEvents } from "poolifier";
 import { Tinypool } from "tinypool";
 import workerpool from "workerpool";
-import { createPool } from "../../src/index.ts";
+import { connect, createPool } from "../../src/index.ts";
 import { realClock } from "../../src/lab/measure/index.ts";
 import type { Targets } from "../timings.ts";
+import { poolSize } from "./size.ts";
 import type * as work from "./work.ts";
 
 type Tasks = typeof work;
@@ -25,10 +25,12 @@ export interface Setting {
   size: number;
   /** Whether the task `urgent` is to go first, by whatever means each pool has. */
   priorities?: boolean;
+  /** Sets Stretto's pool beside a plain link to the same script, in place of the other pools. */
+  besideLink?: boolean;
 }
 
-/** The workers in each pool, unless a case says otherwise: one for each core, up to the book's four. */
-export const SIZE = Math.min(4, availableParallelism());
+/** The workers in each pool, unless a case says otherwise. */
+export const SIZE: number = poolSize();
 
 /** A pool that has lost a task may never close, and must not hide the error that names it (ms). */
 const CLOSE_PATIENCE = 3000;
@@ -80,6 +82,12 @@ async function openStretto({ size, priorities }: Setting): Promise<AnyPool> {
   };
 }
 
+async function openLink(): Promise<AnyPool> {
+  const link = connect<Record<string, (input: unknown) => never>>(new Worker(fileOf("stretto-worker")));
+  await link.ready;
+  return { name: "plain link", run: (task, input) => link.call[task](input), close: () => link.close() };
+}
+
 function threadOptions({ size, priorities }: Setting): object {
   const options = { filename: fileOf("work"), minThreads: size, maxThreads: size };
   return priorities ? { ...options, taskQueue: new UrgentFirst() } : options;
@@ -121,15 +129,19 @@ async function openPoolifier({ size }: Setting, enableTasksQueue: boolean): Prom
   };
 }
 
+function rivalsFor({ size, besideLink }: Setting): ((setting: Setting) => Promise<AnyPool>)[] {
+  if (besideLink) return [openLink];
+  // Poolifier's queue is off by default. That is faster for some work, but priorities and stealing need it.
+  const rivals = [openPiscina, openTinypool, openWorkerpool, (setting: Setting) => openPoolifier(setting, false)];
+  // With 8 workers and 1,000 tasks in flight, its queue stalls with most of them unanswered.
+  return size <= SIZE ? [...rivals, (setting) => openPoolifier(setting, true)] : rivals;
+}
+
 /** Starts every pool, Stretto's first, and closes them after `use`. */
 export async function withPools<Result>(setting: Setting, use: (pools: AnyPool[]) => Promise<Result>): Promise<Result> {
   const pools: AnyPool[] = [];
   try {
-    for (const open of [openStretto, openPiscina, openTinypool, openWorkerpool]) pools.push(await open(setting));
-    // Its queue is off by default. That is faster for some work, but priorities and stealing need it.
-    pools.push(await openPoolifier(setting, false));
-    // With 8 workers and 1,000 tasks in flight, its queue stalls with most of them unanswered.
-    if (setting.size <= SIZE) pools.push(await openPoolifier(setting, true));
+    for (const open of [openStretto, ...rivalsFor(setting)]) pools.push(await open(setting));
     return await use(pools);
   } finally {
     await Promise.all(pools.map((pool) => Promise.race([pool.close(), realClock.sleep(CLOSE_PATIENCE)])));

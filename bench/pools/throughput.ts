@@ -2,38 +2,38 @@ import { type MeasureOptions, measure, type Workload } from "../../src/lab/measu
 import { Random } from "../../src/lab/statistics/index.ts";
 import { budget, type Context, type Findings } from "../suite.ts";
 import { toFindings } from "../timings.ts";
-import { type AnyPool, againstAll, SIZE, withPools } from "./contenders.ts";
+import { type AnyPool, againstAll, type Setting, SIZE, withPools } from "./contenders.ts";
 import { checkSums, expectResult, type Job, jobOf, submitSums } from "./jobs.ts";
 
 /** "Within 3% of the best". */
 export const NEARLY = 1 / 1.03;
 
 function racePools<Input>(
-  size: number,
+  setting: Setting,
   run: (pool: AnyPool, input: Input) => unknown,
   workload: Workload<Input>,
   options: MeasureOptions,
-  target: number,
+  target?: number,
 ): Promise<Findings> {
-  return withPools({ size }, async (pools) => {
+  return withPools(setting, async (pools) => {
     const contenders = pools.map((pool) => ({ name: pool.name, run: (input: Input) => run(pool, input) }));
-    return toFindings(await measure(contenders, workload, options), againstAll(pools, target));
+    return toFindings(await measure(contenders, workload, options), target ? againstAll(pools, target) : {});
   });
 }
 
 /** Tiny tasks, each awaited before the next. */
-export function oneByOne(context: Context): Promise<Findings> {
+export function oneByOne(context: Context, setting: Setting, target?: number): Promise<Findings> {
   let next = 0;
   const workload: Workload<number> = {
     next: () => next++,
     check: (a, sum) => expectResult(sum, a + 1),
     checkEveryRun: true,
   };
-  return racePools(SIZE, (pool, a) => pool.run("add", { a, b: 1 }), workload, budget(context, 3000), 10);
+  return racePools(setting, (pool, a) => pool.run("add", { a, b: 1 }), workload, budget(context, 3000), target);
 }
 
 /** Tiny tasks, `count` at once. */
-export function inFlight(context: Context, count: number, target: number, size: number = SIZE): Promise<Findings> {
+export function inFlight(context: Context, count: number, setting: Setting, target: number): Promise<Findings> {
   const workload: Workload<number> = {
     next: () => count,
     check: (_, sums) => checkSums(sums as number[], count),
@@ -41,7 +41,7 @@ export function inFlight(context: Context, count: number, target: number, size: 
   };
   // Each worker compiles its own code, and with more threads than cores that takes many batches.
   const options = { ...budget(context, 4000), ...(context.quick ? {} : { warmUp: 700, block: 60 }) };
-  return racePools(size, (pool) => Promise.all(submitSums(pool, count)), workload, options, target);
+  return racePools(setting, (pool) => Promise.all(submitSums(pool, count)), workload, options, target);
 }
 
 /** Submits a batch at once, and times it until the last answer. Round by round, every pool gets the same batch. */
@@ -65,7 +65,7 @@ function batches(
     operations,
   };
   // One batch to warm up and one in each block, so that the pools' turns stay in step.
-  return racePools(size, run, workload, { ...budget(context, timeBox), warmUp: 0, maxRunsPerBlock: 1 }, target);
+  return racePools({ size }, run, workload, { ...budget(context, timeBox), warmUp: 0, maxRunsPerBlock: 1 }, target);
 }
 
 /** Tasks of 10 ms, 16 for each core in use. */

@@ -10,6 +10,7 @@ import { objects } from "./objects.ts";
 import { patterns, pinnedPatterns } from "./patterns.ts";
 import { payloads } from "./payloads.ts";
 import { pinned } from "./pinned.ts";
+import { poolPatterns } from "./pool-patterns.ts";
 import { pools } from "./pools.ts";
 import { preemption } from "./preemption.ts";
 import { records } from "./records.ts";
@@ -37,6 +38,7 @@ export const SUITES: readonly Suite[] = [
   objects,
   regions,
   pools,
+  poolPatterns,
   scheduler,
   preemption,
   idle,

@@ -20,6 +20,8 @@ export const pools: Suite = {
   cases: [
     poolCase("tiny tasks, one by one", "oneByOne"),
     poolCase("tiny tasks, 1,000 in flight", "inFlight"),
+    poolCase("tiny tasks, one by one, one worker", "oneWorkerOneByOne"),
+    poolCase("tiny tasks, 1,000 in flight, one worker", "oneWorkerInFlight"),
     poolCase("tasks of 10 ms", "even"),
     poolCase("a mix of 99% at 0.1 ms and 1% at 100 ms", "mixed"),
     poolCase("an urgent 1 ms call among 200 ms jobs", "urgentCall"),

@@ -11,6 +11,8 @@ export interface Way {
   worker: string;
   /** Holds a Stretto link to messages. */
   transport?: "message";
+  /** Makes the way a pool of this many workers. Its module then exports an {@link OpenPool} as `openPool`. */
+  poolSize?: number;
 }
 
 /** The worker's functions, as the main thread calls them. */
@@ -18,6 +20,9 @@ export type Calls = { [Name in keyof Api]: (...args: Parameters<Api[Name]>) => P
 
 /** Connects to a worker that has only just been created. `transport` is for Stretto, and is read after the calls. */
 export type Open = (worker: Worker, way: Way) => { calls: Calls; transport?(): string | undefined };
+
+/** Makes a pool, which starts its own workers from `script`. */
+export type OpenPool = (script: URL, size: number) => ReturnType<Open>;
 
 /** The sequences of calls that a trial can send. */
 export type LoadName = "first" | "frame" | "chain" | "burst" | "handler" | "loop" | "in-flight";
@@ -40,7 +45,7 @@ export interface LoadResult {
 
 /** What a trial found, in milliseconds. */
 export interface TrialResult {
-  /** From `new Worker` to the first answer. */
+  /** From `new Worker`, or the import of a pool, to the first answer. */
   start: number;
   loads: Partial<Record<LoadName, LoadResult>>;
   transport?: string;

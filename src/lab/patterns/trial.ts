@@ -1,6 +1,17 @@
 import { checkPayload } from "../payloads/check.ts";
 import { type Host, LOADS, valueAt } from "./loads.ts";
-import type { LoadName, Open, TrialOrder, TrialResult } from "./protocol.ts";
+import type { LoadName, Open, OpenPool, TrialOrder, TrialResult, Way } from "./protocol.ts";
+
+async function openWay(way: Way, startWorker: (script: URL) => Worker): Promise<ReturnType<Open>> {
+  const script = new URL(way.worker);
+  if (way.poolSize) {
+    const { openPool }: { openPool: OpenPool } = await import(way.main);
+    return openPool(script, way.poolSize);
+  }
+  const worker = startWorker(script);
+  const { open }: { open: Open } = await import(way.main);
+  return open(worker, way);
+}
 
 /** Starts a worker as an app would, and sends it the loads. The worker is left to end with its process or frame. */
 export async function runTrial(
@@ -9,9 +20,7 @@ export async function runTrial(
   host: Host,
 ): Promise<TrialResult> {
   const from = performance.now();
-  const worker = startWorker(new URL(way.worker));
-  const { open }: { open: Open } = await import(way.main);
-  const { calls, transport } = open(worker, way);
+  const { calls, transport } = await openWay(way, startWorker);
   const answer = await calls.echo(valueAt(0));
   const start = performance.now() - from;
   checkPayload(valueAt(0), answer);

@@ -1,0 +1,4 @@
+import { expose } from "stretto";
+import { add, echo, work } from "./tasks.ts";
+
+expose({ add, echo, work });
