@@ -1,6 +1,7 @@
 import { precedes } from "../core/heap.ts";
+import { after, now } from "../core/platform.ts";
 import { AHEAD, Estimates } from "./estimates.ts";
-import { MAX_SENT, type PoolWorker, type Task } from "./pool-worker.ts";
+import { type Attempt, MAX_SENT, type PoolWorker, type Task } from "./pool-worker.ts";
 import type { Settings } from "./settings.ts";
 import { TaskQueue } from "./task-queue.ts";
 import type { WorkerSlot } from "./worker-slot.ts";
@@ -14,6 +15,9 @@ const HAS_ROOM_BUT_STREAMS = 2;
 const SOON_FREE = 3;
 const SOON_FREE_BUT_STREAMS = 4;
 const UNFIT = 5;
+
+/** A call that takes less than this (ms) is tiny. */
+const TINY = 0.005;
 
 /** Whether `a` is more urgent than `b`, and not merely earlier. */
 function outranks(a: Task, b: Task): boolean {
@@ -33,8 +37,11 @@ export class Dispatcher {
   readonly #settings: Settings;
   /** How many calls wait for a worker. */
   readonly #countQueued: () => number;
-  /** Where round-robin goes on. */
-  #cursor = 0;
+  readonly #groupsTinyCalls: boolean;
+  /** The index after that of the slot that was chosen last. Round-robin goes on there. */
+  #cursor: number;
+  /** Whether a timer will call `run`. */
+  #isRunDue = false;
   #running = false;
   #again = false;
 
@@ -42,6 +49,8 @@ export class Dispatcher {
     this.#slots = slots;
     this.#settings = settings;
     this.#countQueued = countQueued;
+    this.#cursor = slots.length;
+    this.#groupsTinyCalls = slots.length > 1 && (settings.strategy ?? "least-busy") === "least-busy";
   }
 
   /** Queues a task. Call `run` afterwards. */
@@ -67,7 +76,7 @@ export class Dispatcher {
     this.#running = true;
     this.#again = false;
     try {
-      if (!this.#serve(task, time)) this.queue.add(task);
+      if (!this.#sendAfterLast(task, time) && !this.#serve(task, time)) this.queue.add(task);
     } finally {
       this.#running = false;
     }
@@ -79,9 +88,11 @@ export class Dispatcher {
     for (const { worker } of this.#slots) {
       if (!worker?.claims || (task.slot && task.slot.worker !== worker)) continue;
       const { attempts } = worker;
-      for (let i = attempts.length - 1; i > 0 && outranks(task, attempts[i].task as Task); i--) {
-        if (!this.#takeBack(worker, i)) break;
-      }
+      while (
+        attempts.length > 1 &&
+        outranks(task, attempts.last?.task as Task) &&
+        this.#takeBack(attempts.last as Attempt)
+      );
     }
   }
 
@@ -100,6 +111,33 @@ export class Dispatcher {
       this.#running = false;
     }
   }
+
+  /**
+   * Waking a worker costs this thread more than several tiny calls do. So such calls follow the last one, while its worker
+   * keeps up. In case one turns out long, an idle worker gets the chance to take over those behind it in a moment.
+   */
+  #sendAfterLast(task: Task, time: number): boolean {
+    const slot = this.#slots[this.#cursor - 1];
+    const worker = slot?.worker;
+    if (!this.#groupsTinyCalls || !worker?.claims || !worker.canTake) return false;
+    if (
+      this.estimates.of(task.name, true) > TINY ||
+      this.#fitOf(slot, worker, task, time) !== SOON_FREE ||
+      !worker.keepsUp()
+    )
+      return false;
+    if (!this.#isRunDue) {
+      this.#isRunDue = true;
+      after(0, this.#runWhenDue, false);
+    }
+    this.#send(worker, task, time, false, 1);
+    return true;
+  }
+
+  readonly #runWhenDue = (): void => {
+    this.#isRunDue = false;
+    this.run(now());
+  };
 
   #servePinned(slot: WorkerSlot, time: number): boolean {
     const task = slot.queue.peek();
@@ -197,13 +235,18 @@ export class Dispatcher {
 
   #canPreempt({ hasScheduler, attempts }: PoolWorker, task: Task): boolean {
     const isFull = attempts.length >= this.#settings.callsPerWorker;
-    return hasScheduler && isFull && attempts.every((attempt) => outranks(task, attempt.task as Task));
+    return (
+      hasScheduler &&
+      isFull &&
+      outranks(task, attempts.last?.task as Task) &&
+      attempts.toArray().every((each) => outranks(task, each.task as Task))
+    );
   }
 
   /** Of the workers that would put a task first, the one with the least to lose by it. */
   #leastUrgentlyBusy(task: Task): PoolWorker | undefined {
     let chosen: PoolWorker | undefined;
-    const latest = ({ attempts }: PoolWorker): Task => attempts[attempts.length - 1].task as Task;
+    const latest = ({ attempts }: PoolWorker): Task => attempts.last?.task as Task;
     for (const { worker } of this.#slots) {
       if (!worker?.canTake || !this.#canPreempt(worker, task)) continue;
       if (!chosen || outranks(latest(chosen), latest(worker))) chosen = worker;
@@ -235,16 +278,19 @@ export class Dispatcher {
   #takeHalf(worker: PoolWorker, kept: number): boolean {
     const { length } = worker.attempts;
     let taken = 0;
+    let previous = worker.attempts.last;
     for (let i = length - 1; i >= kept && taken < length >> 1 && worker.isUp; i--) {
-      if (this.#takeBack(worker, i)) taken++;
+      const attempt = previous as Attempt;
+      previous = attempt.previous;
+      if (this.#takeBack(attempt)) taken++;
       // Without a scheduler calls start in order, so all before this one have started too.
       else if (!worker.hasScheduler) break;
     }
     return taken > 0;
   }
 
-  #takeBack(worker: PoolWorker, index: number): boolean {
-    const attempt = worker.attempts[index];
+  #takeBack(attempt: Attempt): boolean {
+    const { worker } = attempt;
     const task = attempt.task as Task;
     if (task.slot || task.settled || !task.reusable || !worker.takeBack(attempt)) return false;
     this.queue.add(task);

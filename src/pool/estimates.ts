@@ -5,12 +5,19 @@ export const AHEAD = 2;
 const WORST_SHORT = 5;
 const MAX_METHODS = 1024;
 
+interface Estimate {
+  typical: number;
+  worst: number;
+}
+
 /** How long each method's calls take. */
 export class Estimates {
-  readonly #methods = new Map<string, { typical: number; worst: number }>();
+  readonly #methods = new Map<string, Estimate>();
+  #lastName: string | undefined = undefined;
+  #last: Estimate | undefined = undefined;
 
   add(name: string, ms: number): void {
-    const known = this.#methods.get(name);
+    const known = this.#find(name);
     if (known) {
       // Capped, so that a rare long call does not stop the pipelining of all the short ones.
       known.typical += (Math.min(ms, AHEAD) - known.typical) / 16;
@@ -20,7 +27,16 @@ export class Estimates {
 
   /** A call's likely ms, `AHEAD` at most. One that cannot be taken back is judged by the worst that it may do. */
   of(name: string, canTakeBack: boolean): number {
-    const known = this.#methods.get(name);
+    const known = this.#find(name);
     return known && (canTakeBack || known.worst < WORST_SHORT) ? known.typical : AHEAD;
+  }
+
+  /** Each call looks several times, and most calls are of the same method as the one before. */
+  #find(name: string): Estimate | undefined {
+    if (name !== this.#lastName || !this.#last) {
+      this.#lastName = name;
+      this.#last = this.#methods.get(name);
+    }
+    return this.#last;
   }
 }

@@ -15,6 +15,7 @@ import {
   THROW,
   URGENT_CALL,
 } from "../protocol.ts";
+import { LinkedList } from "./linked-list.ts";
 import type { Settings } from "./settings.ts";
 import type { TaskOf } from "./task.ts";
 import type { TaskQueue } from "./task-queue.ts";
@@ -40,8 +41,11 @@ export const MAX_SENT = 1024;
  */
 const MAX_UNREFUSED = 1024;
 
-/** A worker with more calls than this in hand gets further ones this many at a time, and does not spin for them. */
+/** A worker with more calls than this in hand gets further ones this many at a time. */
 const BATCH = 64;
+
+/** A worker keeps up if it is never more than this many calls behind, or twice as many. */
+const KEEP_UP_CALLS = 16;
 
 /** What a worker tells its pool. */
 export interface WorkerEvents {
@@ -65,6 +69,8 @@ export class Attempt implements Pending {
   declare readonly onItem: undefined;
   declare readonly optional: undefined;
   declare stop: (() => void) | undefined;
+  declare previous: Attempt | undefined;
+  declare next: Attempt | undefined;
 
   constructor(worker: PoolWorker, task: Task, dueAt: number, estimate: number) {
     this.worker = worker;
@@ -73,7 +79,7 @@ export class Attempt implements Pending {
     this.dueAt = dueAt;
     this.estimate = estimate;
     this.id = 0;
-    this.stop = undefined;
+    this.stop = this.previous = this.next = undefined;
   }
 
   resolve(value: unknown): void {
@@ -94,7 +100,7 @@ export class PoolWorker {
   readonly session: Session;
   readonly events: WorkerEvents;
   /** In the order sent. The first `callsPerWorker` are running or about to; most others wait their turn in the worker. */
-  readonly attempts: Attempt[] = [];
+  readonly attempts: LinkedList<Attempt> = new LinkedList();
   /** Undefined without shared memory, where nothing can be taken back. */
   claims: Int32Array | undefined = undefined;
   hasScheduler = false;
@@ -120,6 +126,12 @@ export class PoolWorker {
   readonly #callsPerWorker: number;
   /** How many more calls it gets before it retires. */
   #callsLeft: number;
+  /** The latest attempt at the last look of `keepsUp`. The worker has to start it before the next look. */
+  #lookedAt: Attempt | undefined = undefined;
+  #sentSinceLook = 0;
+  /** The first attempt that waits its turn, and how many do. */
+  #nextDue: Attempt | undefined = undefined;
+  #notDue = 0;
   /** Whether it has had an urgent call since it was last idle. */
   #hadUrgent = false;
 
@@ -155,6 +167,17 @@ export class PoolWorker {
     return ahead > BATCH && ahead % BATCH !== 0;
   }
 
+  /** Whether it starts its calls about as fast as they are sent. It looks only now and then, as the word is the worker's too. */
+  keepsUp(): boolean {
+    const { claims, attempts } = this;
+    if (!claims) return false;
+    if (++this.#sentSinceLook < KEEP_UP_CALLS) return true;
+    if (this.#lookedAt?.task && claims[this.#lookedAt.id] !== 0) return false;
+    this.#lookedAt = attempts.last;
+    this.#sentSinceLook = 0;
+    return true;
+  }
+
   /** Counts the answer to a call that was taken back. */
   countRefusal(): void {
     if (this.unrefused-- === MAX_UNREFUSED && this.isUp) this.events.freed(this);
@@ -167,8 +190,8 @@ export class PoolWorker {
     this.changedAt = time;
   }
 
-  /** Sends a task. If that fails, the attempt is answered with the error. */
-  send(task: Task, time: number, estimate: number, urgent: boolean, coresAreTaken: boolean): void {
+  /** Sends a task. `crowded` keeps both ends from spinning. If that fails, the attempt is answered with the error. */
+  send(task: Task, time: number, estimate: number, urgent: boolean, crowded: boolean): void {
     const { outgoing, channel } = this.session;
     const { attempts, claims } = this;
     const attempt = new Attempt(
@@ -179,7 +202,8 @@ export class PoolWorker {
     );
     if (attempts.length === 0) this.countTime(time);
     this.#hadUrgent = urgent || (this.#hadUrgent && attempts.length > 0);
-    const crowded = attempts.push(attempt) > BATCH || coresAreTaken;
+    attempts.push(attempt);
+    if (attempt.dueAt === NOT_DUE && this.#notDue++ === 0) this.#nextDue = attempt;
     const id = outgoing.addCall(attempt);
     this.load += estimate;
     this.#callsLeft--;
@@ -218,7 +242,7 @@ export class PoolWorker {
   findUnstarted(): Attempt[] {
     const isCertain = !!threads && !isDeno && !isBun && !this.claims && !this.isDismissed && !this.#hadUrgent;
     const isDeath = this.session.status.endError?.code === "WORKER_FAILED";
-    return isCertain && isDeath ? this.attempts.slice(this.#callsPerWorker) : [];
+    return isCertain && isDeath ? this.attempts.toArray().slice(this.#callsPerWorker) : [];
   }
 
   /** Tells the worker that an attempt is aborted. Its answer still comes when it has stopped. */
@@ -228,15 +252,18 @@ export class PoolWorker {
 
   forget(attempt: Attempt, time: number): void {
     const { attempts } = this;
-    if (attempts[0] === attempt) attempts.shift();
-    else attempts.splice(attempts.lastIndexOf(attempt), 1);
+    if (attempt.dueAt === NOT_DUE) this.#endWait(attempt, time);
+    attempts.remove(attempt);
     this.load = attempts.length > 0 ? this.load - attempt.estimate : 0;
-    if (attempts.length >= this.#callsPerWorker) {
-      const next = attempts[this.#callsPerWorker - 1];
-      if (next.dueAt === NOT_DUE) next.dueAt = time;
-    }
+    if (this.#nextDue && attempts.length - this.#notDue < this.#callsPerWorker) this.#endWait(this.#nextDue, time);
     if (attempt.task) attempt.task.attempt = undefined;
     attempt.task = undefined;
+  }
+
+  #endWait(attempt: Attempt, time: number): void {
+    attempt.dueAt = time;
+    this.#notDue--;
+    while (this.#nextDue && this.#nextDue.dueAt !== NOT_DUE) this.#nextDue = this.#nextDue.next;
   }
 
   /** Counts each stream and stub from its arrival until its release. */
@@ -269,7 +296,7 @@ export class PoolWorker {
     // A part of a large frame has that frame's kind for its id.
     if ((kind === PART ? id : kind) === ITEM) return this.streams > 0;
     if (kind === PART) return id === RETURN && this.attempts.length + this.stubs > 0;
-    const attempt = this.attempts.find((each) => each.id === id);
+    const attempt = this.attempts.toArray().find((each) => each.id === id);
     return kind === RETURN && (attempt ? !attempt.task?.settled : this.stubs > 0);
   }
 }

@@ -157,8 +157,7 @@ export class TaskTracker {
 
   /** A worker that hears of an abort goes on to its next call, so those that the same signal aborts are taken back first. */
   #abortBehind(attempt: Attempt): void {
-    const { attempts } = attempt.worker;
-    for (const { task, terms } of attempts.slice(attempts.indexOf(attempt) + 1).reverse()) {
+    for (const { task, terms } of attempt.worker.attempts.toArray(attempt).slice(1).reverse()) {
       if (task && terms?.signal?.aborted) this.abort(task, terms.signal.reason);
     }
   }

@@ -14,9 +14,9 @@ function race() {
     pool(_, { PoolWorker }) {
       const pooled = new PoolWorker({ handles: { borrow() {} } }, {}, { callsPerWorker: 1 });
       pooled.claims = sharedView(Int32Array, buffer);
-      pooled.attempts.push(...IDS.map((id) => ({ id, estimate: 0 })));
+      for (const id of IDS) pooled.attempts.push({ id, estimate: 0 });
       return IDS.toReversed()
-        .filter((id) => pooled.takeBack(pooled.attempts.find((attempt) => attempt.id === id)))
+        .filter((id) => pooled.takeBack(pooled.attempts.toArray().find((attempt) => attempt.id === id)))
         .join("");
     },
     worker(_, { Incoming, CALL, POOLED_CALL, JOIN_POOL }) {

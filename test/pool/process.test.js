@@ -23,10 +23,25 @@ for (const { runtime, kind } of WORKER_KINDS) {
   }
 }
 
+test("a pool that is down and trying again does not keep Node alive", async () => {
+  assert.equal(await node("outage.js"), "no database\n");
+});
+
 test("the soak accounts for every call", async () => {
   const output = await node("soak.js", "--calls", "120000", "--seed", "7");
   const count = (name) => Number(RegExp(`^${name} +(\\d+)$`, "m").exec(output)[1]);
-  for (const name of ["returned", "aborted", "WORKER_FAILED", "QUEUE_FULL", "deaths"]) assert(count(name) > 0, name);
+  for (const name of [
+    "returned",
+    "aborted",
+    "WORKER_FAILED",
+    "QUEUE_FULL",
+    "deaths",
+    "streams",
+    "stubs",
+    "disposed",
+    "teardowns",
+  ])
+    assert(count(name) > 0, name);
   assert.equal(
     OUTCOMES.reduce((sum, name) => sum + count(name), 0),
     120_000,

@@ -1,5 +1,5 @@
 import { workerData } from "node:worker_threads";
-import { currentJob, expose } from "stretto";
+import { currentJob, expose, release, remote } from "stretto";
 import { createScheduler } from "stretto/scheduler";
 
 /** By call, how often it ran. By key, the latest call. By worker, whether it has run any. And the calls out of order. */
@@ -14,6 +14,21 @@ function begin(id, key) {
 
 const api = {
   quick: begin,
+  ping() {},
+  streams(id, key) {
+    const first = begin(id, key);
+    return (function* () {
+      for (let i = 0; i < 20; i++) yield first + i;
+    })();
+  },
+  lends(id, key) {
+    const result = begin(id, key);
+    return remote({ get: () => result });
+  },
+  async borrows({ id, object }, key) {
+    const result = begin(id, key);
+    return (await object.isOpen().finally(() => release(object))) ? result : "disposed too soon";
+  },
   boxed: ({ id }, key) => begin(id, key),
   moved: (ids, key) => begin(ids[0], key),
   async awaits(id, key) {
