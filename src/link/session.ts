@@ -2,6 +2,8 @@ import { indexClasses } from "../codec/classes.ts";
 import { FOR_SERVERS } from "../core/build.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import { type StrettoError, unsupported } from "../core/errors.ts";
+import { threads } from "../core/platform.ts";
+import { forwardAllOutput } from "../core/worker-output.ts";
 import { CALLBACK, PART } from "../protocol.ts";
 import { Replier } from "../transport/blocker.ts";
 import { Channel } from "../transport/channel.ts";
@@ -14,6 +16,7 @@ import { Handles } from "./handles.ts";
 import { Incoming } from "./incoming.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES, DEFAULT_START_TIMEOUT, type LinkOptions } from "./options.ts";
 import { Outgoing } from "./outgoing.ts";
+import { saveOutput } from "./output.ts";
 import { crossesByReference, References } from "./references.ts";
 import { createRouter } from "./router.ts";
 import { hooksOf } from "./scheduling.ts";
@@ -107,6 +110,8 @@ export class Session {
         outgoing.end(error);
         incoming.end(error);
         handles.end(error);
+        // If this is a worker, its parent may be about to end it.
+        if (FOR_SERVERS && threads?.parentPort === (endpoint as unknown)) forwardAllOutput();
       },
       () => {
         inlets?.delete(inlet);
@@ -115,6 +120,7 @@ export class Session {
     );
     channel.takeFrame = createRouter(parts, incoming, shutdown);
     this.blockingCalls = new BlockingCalls(parts);
+    if (FOR_SERVERS) saveOutput(endpoint, channel, this.blockingCalls);
     if (options.development) [outgoing, this.blockingCalls].forEach(options.development);
     this.shutdown = shutdown;
     this.channel = channel;
