@@ -1,30 +1,51 @@
-import { builtin, coreCount } from "../core/platform.ts";
+import { FOR_SERVERS } from "../core/build.ts";
+import { builtin, coreCount, isDeno } from "../core/platform.ts";
 
-/**
- * The cores that Linux's control groups allow this process, or Infinity. Node 20 does not count them in.
- * `read` gives a file's text, or "" if there is none.
- */
-export function cpuQuota(read: (path: string) => string): number {
-  const ratios = [
-    Number(read("/sys/fs/cgroup/cpu/cpu.cfs_quota_us")) / Number(read("/sys/fs/cgroup/cpu/cpu.cfs_period_us")),
-  ];
-  // In version 2, any group above this process's own may set the limit.
-  const group = /^0::(.*)$/m.exec(read("/proc/self/cgroup"))?.[1].split("/") ?? [""];
-  for (; group.length > 0; group.pop()) {
-    const [quota, period] = read(`/sys/fs/cgroup${group.join("/")}/cpu.max`).split(" ");
-    ratios.push(Number(quota) / Number(period));
+/** Gives a file's text, or "" if there is none or it may not be read. */
+type Read = (path: string) => string;
+
+/** A line of /proc/self/mountinfo for control groups: the group that is mounted, where, "2" for version 2, and the options. */
+const MOUNT = /^\S+ \S+ \S+ (\S+) (\S+) .* - cgroup(2?) \S+ (\S+)$/gm;
+/** Stands in for that file where it cannot be read. */
+const USUAL_MOUNTS = "0 0 0 / /sys/fs/cgroup/cpu rw - cgroup none cpu\n0 0 0 / /sys/fs/cgroup rw - cgroup2 none rw";
+
+/** The cores that Linux's control groups allow this process, or Infinity. Its own group or any above it may set the limit. */
+export function cpuQuota(read: Read): number {
+  const groups = read("/proc/self/cgroup");
+  const quotas: number[] = [];
+  for (const [, root, folder, isVersion2, flags] of (read("/proc/self/mountinfo") || USUAL_MOUNTS).matchAll(MOUNT)) {
+    if (!isVersion2 && !flags.split(",").includes("cpu")) continue;
+    const group = (isVersion2 ? /^0::(.*)$/m : /^\d+:(?:[^:]*,)?cpu(?:,[^:]*)?:(.*)$/m).exec(groups)?.[1] ?? "";
+    // A container may have only its own group mounted, and still see that group's full path.
+    const below = `${group}/`.startsWith(`${root}/`) ? group.slice(root.length) : group;
+    for (const names = [folder, ...below.split("/").filter(Boolean)]; names.length > 0; names.pop()) {
+      const readFile = (name: string): string => read(`${names.join("/")}/${name}`);
+      const [quota, period] = isVersion2
+        ? readFile("cpu.max").split(" ")
+        : [readFile("cpu.cfs_quota_us"), readFile("cpu.cfs_period_us")];
+      quotas.push(Number(quota) / Number(period));
+    }
   }
-  return Math.min(...ratios.filter((ratio) => ratio > 0));
+  return Math.min(...quotas.filter((quota) => quota > 0));
 }
 
-/** How many workers can really run at once: at least 1. */
+function readIfAllowed(path: string): string {
+  try {
+    return builtin<typeof import("node:fs")>("fs")?.readFileSync(path, "utf8") ?? "";
+  } catch {
+    return "";
+  }
+}
+
+let knownQuota: number | undefined;
+
+/**
+ * How many workers can really run at once: at least 1.
+ *
+ * Deno's own count respects the quota, and reading a file there would prompt for permission. Node's ignores it in version
+ * 20, and later ignores one below a whole core, so there the files are read, once. Its permission model only throws.
+ */
 export function usableCores(): number {
-  const read = (path: string): string => {
-    try {
-      return builtin<typeof import("node:fs")>("fs")?.readFileSync(path, "utf8") ?? "";
-    } catch {
-      return "";
-    }
-  };
-  return Math.max(1, Math.min(coreCount(), Math.ceil(cpuQuota(read))));
+  knownQuota ??= FOR_SERVERS && !isDeno ? cpuQuota(readIfAllowed) : Infinity;
+  return Math.max(1, Math.min(coreCount(), Math.ceil(knownQuota)));
 }
