@@ -1,4 +1,4 @@
-import { allocate, FIRST, open, SIZE, Structure, update } from "./structure.ts";
+import { allocate, FIRST, open, SECOND, SIZE, Structure, update } from "./structure.ts";
 import { block, park, wake } from "./waiting.ts";
 
 /*
@@ -6,6 +6,14 @@ import { block, park, wake } from "./waiting.ts";
  * update it. As both are in one word, a party either withdraws from a round or passes with it, never both.
  */
 const WAITING = 0xfff;
+
+/*
+ * A reset ends the round too, so a party needs more to tell it from a meeting. These two words count the resets that
+ * have begun and that have finished, and only `reset` writes them. If as many have begun when a party leaves as had
+ * finished before it arrived, then none has touched its round.
+ */
+const RESETS_BEGUN = SECOND;
+const RESETS_FINISHED = SECOND + 1;
 
 /** A meeting point: each party waits until all have arrived, and then it is ready for the next round. */
 export class Barrier extends Structure {
@@ -23,28 +31,49 @@ export class Barrier extends Structure {
     return Reflect.construct(Barrier, [0, open(buffer, "Barrier")]);
   }
 
-  /** Blocks until all parties have arrived. If `timeout` ms pass first, it withdraws this one and returns false. */
+  /** Blocks until all parties have arrived. If `timeout` ms pass first, or `reset` is called, it withdraws this one and returns false. */
   wait(timeout?: number): boolean {
-    const [attempt, withdraw] = party(this.#words);
-    return block(this.#words, attempt, timeout, "wait") || withdraw();
+    const [attempt, leave] = party(this.#words);
+    block(this.#words, attempt, timeout, "wait");
+    return leave();
   }
 
   /** Like `wait`, without blocking the thread. */
   async waitAsync(timeout?: number): Promise<boolean> {
-    const [attempt, withdraw] = party(this.#words);
-    return (await park(this.#words, attempt, timeout)) || withdraw();
+    const [attempt, leave] = party(this.#words);
+    await park(this.#words, attempt, timeout);
+    return leave();
+  }
+
+  /** Forgets the parties that have arrived, such as one that has died since. The waits that are under way return false. */
+  reset(): void {
+    const words = this.#words;
+    // With nobody to forget, the parties of the last round, which may not have woken yet, keep their result.
+    if (Atomics.load(words, FIRST) & WAITING) {
+      Atomics.add(words, RESETS_BEGUN, 1);
+      update(words, (state) => (state | WAITING) + 1);
+      Atomics.add(words, RESETS_FINISHED, 1);
+      wake(words);
+    }
   }
 }
 
-/** One party's moves, which both say whether it has passed. It arrives with its first attempt, after all checks. */
-function party(words: Int32Array): [attempt: () => boolean, withdraw: () => boolean] {
+/**
+ * One party's moves. It arrives with its first `attempt`, after all checks, and each says whether its wait is over.
+ * `leave` withdraws it if its round is still open, and says whether all parties met.
+ */
+function party(words: Int32Array): [attempt: () => boolean, leave: () => boolean] {
+  const resets = Atomics.load(words, RESETS_FINISHED);
+  const wasReset = (): boolean => Atomics.load(words, RESETS_BEGUN) !== resets;
   let arrival: number | undefined;
   const passed = (state: number): boolean => (state | WAITING) !== ((arrival as number) | WAITING);
   const isLast = (state: number): boolean => (state & WAITING) + 1 === words[SIZE];
   const attempt = (): boolean => {
-    arrival ??= update(words, (state) => (isLast(state) ? state | WAITING : state) + 1);
+    if (arrival !== undefined) return passed(Atomics.load(words, FIRST));
+    arrival = update(words, (state) => (isLast(state) ? state | WAITING : state) + 1);
     if (isLast(arrival)) wake(words);
-    return passed(Atomics.load(words, FIRST));
+    // A party that arrives during a reset could not trust the end of its round, so it does not wait for that.
+    return isLast(arrival) || wasReset();
   };
-  return [attempt, () => passed(update(words, (state) => (passed(state) ? state : state - 1)))];
+  return [attempt, () => passed(update(words, (state) => (passed(state) ? state : state - 1))) && !wasReset()];
 }

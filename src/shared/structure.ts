@@ -9,7 +9,7 @@ import { TYPED_ARRAYS } from "../core/typed-arrays.ts";
  *   line 0   FORMAT, BYTES, KIND, SIZE, TYPE and CHANNELS describe the buffer, and never change once it is made.
  *            SIGNAL is for sleeping: see waiting.ts.
  *   line 1   From FIRST: the structure's state, or its writer's.
- *   line 2   From SECOND: its reader's state.
+ *   line 2   From SECOND: its reader's state, or a barrier's resets.
  *
  * Elements, if it has any, follow.
  */

@@ -188,6 +188,31 @@ sharedTest("a semaphore has only its permits", () => {
   assert.throws(() => semaphore.release(), BAD_OPTION);
 });
 
+sharedTest("a reset fails the waits under way, and forgets a party that died", async (t) => {
+  const barrier = new Barrier(3);
+  const arrivals = () => Atomics.load(new Int32Array(barrier.buffer), 32) & 0xfff;
+  const [doomed, survivor] = [t.link("shared"), t.link("shared")];
+  const dying = doomed.call.invoke(barrier, "waitAsync").catch(() => {});
+  const waiting = survivor.call.invoke(barrier, "wait");
+  while (arrivals() < 2) await sleep(1);
+  await Promise.all([doomed.close(), dying]);
+  barrier.reset();
+  assert.equal(await waiting, false);
+
+  const early = [barrier.waitAsync(), barrier.waitAsync()];
+  assert.equal(arrivals(), 2);
+  assert.same(await Promise.all([...early, survivor.call.invoke(barrier, "wait")]), [true, true, true]);
+});
+
+sharedTest("a party that wakes late still tells a reset from a meeting", async () => {
+  const barrier = new Barrier(2);
+  const forgotten = barrier.waitAsync();
+  barrier.reset();
+  const met = [barrier.waitAsync(), barrier.waitAsync()];
+  barrier.reset();
+  assert.same(await Promise.all([forgotten, ...met]), [false, true, true]);
+});
+
 sharedTest("a barrier holds its most parties", async () => {
   const barrier = new Barrier(4096);
   const early = Array.from({ length: 4094 }, () => barrier.waitAsync());

@@ -136,6 +136,45 @@ const meeting =
     return { threads: Object.fromEntries(ways.map((way, i) => [`t${i}`, body(way, i)])), atEnd };
   };
 
+/**
+ * A dead party is counted at a barrier that needs one more than it and all of `ways`, so none may pass. Each of
+ * `resetters` threads resets it once. A party that arrives after the last reset gives up by itself.
+ */
+const resetting =
+  (ways, resetters = 1) =>
+  ({ Barrier }) => {
+    const { buffer } = new Barrier(ways.length + 2);
+    const header = sharedView(Int32Array, buffer);
+    header[FIRST] = 1;
+    const open = (t, own) => t.alone(() => own.Barrier.from(buffer));
+    const party =
+      ({ async, timeout }) =>
+      async (t, own) => {
+        const barrier = open(t, own);
+        assert.ok(!(async ? await barrier.waitAsync(timeout) : barrier.wait(timeout)), "passed early");
+      };
+    const bodies = [...ways.map(party), ...Array(resetters).fill((t, own) => open(t, own).reset())];
+    const atEnd = () => assert.equal(header[FIRST] & 0xfff, 0, "a party is left behind");
+    return { threads: Object.fromEntries(bodies.map((body, i) => [`t${i}`, body])), atEnd };
+  };
+
+/** A party waits with no time-out, and another thread resets the barrier once that party is counted. */
+const releasing = ({ Barrier }) => {
+  const { buffer } = new Barrier(2);
+  const header = sharedView(Int32Array, buffer);
+  const threads = {
+    waiter: (t, { Barrier }) => t.alone(() => Barrier.from(buffer)).wait(),
+    resetter(t, { Barrier }) {
+      const barrier = t.alone(() => Barrier.from(buffer));
+      do t.checkpoint();
+      while (header[FIRST] === 0);
+      barrier.reset();
+      return "reset";
+    },
+  };
+  return { threads };
+};
+
 const BLOCKS = {};
 const AWAITS = { async: true };
 const GIVES_UP = { timeout: 2 };
@@ -155,6 +194,10 @@ const SOUND = {
   "Barrier: two rounds, past the sign bit": [meeting([BLOCKS, AWAITS], 2, 2 ** 19 - 1), ["true,true"]],
   "Barrier: two rounds, as the round wraps": [meeting([BLOCKS, BLOCKS], 2, -1), ["true,true"]],
   "Barrier: parties withdraw": [meeting([GIVES_UP, AWAITS_BRIEFLY]), ALL_OR_NONE],
+  "Barrier: a reset ends a wait": [releasing, ["false,reset"]],
+  "Barrier: a reset, as parties come and go": [resetting([{ timeout: 0 }, { timeout: 0 }])],
+  "Barrier: two resets at once": [resetting([{ timeout: 0 }], 2)],
+  "Barrier: a reset and a time-out": [resetting([AWAITS_BRIEFLY])],
 };
 
 for (const [name, [scenario, outcomes, platform]] of Object.entries(SOUND)) {
@@ -213,7 +256,17 @@ const PLANTED = {
   "Barrier withdraws from a round that has passed": [
     ["barrier", "passed(state) ? state : state - 1", "state - 1"],
     meeting([GIVES_UP, GIVES_UP]),
-    /left behind/,
+    /left behind|only some passed/,
+  ],
+  "Barrier takes a reset that has begun for one that has finished": [
+    ["barrier", "Atomics.load(words, RESETS_FINISHED)", "Atomics.load(words, RESETS_BEGUN)"],
+    resetting([GIVES_UP]),
+    /passed early/,
+  ],
+  "Barrier wakes nobody at a reset": [
+    ["barrier", /(RESETS_FINISHED, 1\);)\s+wake\(words\);/, "$1"],
+    releasing,
+    /wait for ever/,
   ],
 };
 
