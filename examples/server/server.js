@@ -3,14 +3,25 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { Worker } from "node:worker_threads";
 import { createPool } from "stretto";
+import { createMetrics } from "./metrics.js";
 import * as plain from "./render.js";
 
 const DEADLINE_MS = 25;
+/** How long the requests under way have after SIGTERM. Kubernetes, by default, kills the process after 30 s. */
+const DRAIN_MS = 20_000;
 
 // Only the workers load the compiler, so on this thread render.js is plain JavaScript.
 const execArgv = ["--import", import.meta.resolve("stretto/register")];
 const spawn = () => new Worker(new URL("./worker.js", import.meta.url), { execArgv });
-const pool = createPool(spawn, { size: 2, maxQueue: 100 });
+const pool = createPool(spawn, {
+  size: 2,
+  maxQueue: 100,
+  onWorkerError(error) {
+    console.error(error);
+    metrics.workerErrors.inc({ code: error.code });
+  },
+});
+const metrics = createMetrics(pool);
 
 /** The page's files, by their paths, from the build. */
 const TYPES = { html: "text/html", js: "text/javascript", css: "text/css" };
@@ -31,6 +42,7 @@ async function answer(target, signal) {
   if (!URL.canParse(target, "http://localhost")) return [400, "text/plain", "That is no URL."];
   const { pathname, searchParams } = new URL(target, "http://localhost");
   if (FILES.has(pathname)) return [200, TYPES[pathname.split(".")[1] ?? "html"], FILES.get(pathname)];
+  if (pathname === "/metrics") return [200, "text/plain; version=0.0.4", await metrics.registry.metrics()];
   const [, mode, picture] = /^\/(plain|stretto)\/(poster|thumbnail)$/.exec(pathname) ?? [];
   if (!picture) return [404, "text/plain", "There is no such page."];
   const caption = searchParams.get("caption") ?? "";
@@ -39,7 +51,10 @@ async function answer(target, signal) {
 
   const deadline = picture === "thumbnail" ? DEADLINE_MS : undefined;
   const renderer = mode === "plain" ? plain : pool.with({ deadline, signal });
-  return [200, "image/svg+xml", await renderer[picture](caption)];
+  const stopTimer = metrics.renderSeconds.startTimer({ mode, picture });
+  const svg = await renderer[picture](caption);
+  stopTimer();
+  return [200, "image/svg+xml", svg];
 }
 
 const server = createServer(async (request, response) => {
@@ -49,10 +64,14 @@ const server = createServer(async (request, response) => {
   const [status, type, body] = await answer(request.url, client.signal).catch(failure);
   response.writeHead(status, {
     "Content-Type": `${type}; charset=utf-8`,
+    "Content-Length": Buffer.byteLength(body),
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:",
     "Cache-Control": "no-store",
+    // While the server drains, a connection that stayed open would hold it up.
+    ...(!server.listening && { Connection: "close" }),
   });
-  response.end(body);
+  // To `server.close()`, a response that has ended is idle even if a slow client has not got all of it. So it ends late.
+  response.write(body, () => response.end());
 });
 
 function quit(message) {
@@ -60,8 +79,23 @@ function quit(message) {
   process.exit(1);
 }
 
+/** Takes no new connections, answers the requests under way, and ends the workers. The process then ends by itself. */
+async function drain() {
+  setTimeout(quit, DRAIN_MS, `Requests were still under way after ${DRAIN_MS} ms.`).unref();
+  const closed = new Promise((resolve) => server.close(resolve));
+  // A response that began before the signal leaves its connection open.
+  const sweep = setInterval(() => server.closeIdleConnections(), 100);
+  await closed;
+  clearInterval(sweep);
+  await pool.close();
+}
+
 const port = process.argv[2] ?? "0";
 if (!/^\d+$/.test(port) || Number(port) > 65_535) quit(`The port must be a number up to 65535, not "${port}".`);
 await pool.ready;
 server.on("error", (error) => quit(error.message));
-server.listen(Number(port), "127.0.0.1", () => console.log(`Open http://127.0.0.1:${server.address().port}/`));
+server.listen(Number(port), "127.0.0.1", () => {
+  // A second SIGTERM finds no listener, and ends the process at once.
+  process.once("SIGTERM", drain);
+  console.log(`Open http://127.0.0.1:${server.address().port}/`);
+});

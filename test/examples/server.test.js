@@ -11,13 +11,23 @@ import { above, choose, MODES } from "./kit.js";
 const SCRIPT = fileURLToPath(new URL("../../examples/server/server.js", import.meta.url));
 const CAPTION = `</text><b>"é" & 'x'`;
 
+async function start() {
+  const child = spawn(process.execPath, [SCRIPT], { stdio: ["ignore", "pipe", "inherit"] });
+  const printed = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
+  assert.match(String(printed), /^Open http:\/\/127\.0\.0\.1:\d+\//);
+  return { child, origin: /http\S+/.exec(printed)[0] };
+}
+
+/** The value of one series in the server's `/metrics`. */
+async function metric(origin, series) {
+  const lines = (await (await fetch(`${origin}metrics`)).text()).split("\n");
+  return Number(lines.find((line) => line.startsWith(`${series} `))?.slice(series.length));
+}
+
 let child;
 let origin;
 before(async () => {
-  child = spawn(process.execPath, [SCRIPT], { stdio: ["ignore", "pipe", "inherit"] });
-  const printed = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
-  assert.match(String(printed), /^Open http:\/\/127\.0\.0\.1:\d+\//);
-  [origin] = /http\S+/.exec(printed);
+  ({ child, origin } = await start());
 });
 after(() => child.kill());
 
@@ -32,6 +42,36 @@ test("both modes render what the plain code does, with thumbnails among posters"
     });
     await Promise.all(pictures);
   }
+});
+
+test("/metrics has the pool's figures, which a scrape does not change", async () => {
+  const COMPLETED = 'stretto_pool_calls_total{outcome="completed"}';
+  const before = await metric(origin, COMPLETED);
+  await (await ask("stretto/thumbnail", "")).text();
+  assert.equal(await metric(origin, COMPLETED), before + 1);
+  assert.equal(await metric(origin, COMPLETED), before + 1);
+  assert.equal(await metric(origin, 'stretto_pool_calls_total{outcome="rejected"}'), 0);
+  assert.equal(await metric(origin, "stretto_pool_workers"), 2);
+  assert.ok((await metric(origin, 'render_duration_seconds_count{mode="stretto",picture="thumbnail"}')) > 0);
+});
+
+const withSignals = { skip: process.platform === "win32" && "Windows has no SIGTERM", timeout: 15_000 };
+
+test("at SIGTERM, the requests under way are answered whole, and the process exits with 0", withSignals, async (t) => {
+  const { child, origin } = await start();
+  t.after(() => child.kill("SIGKILL"));
+  const exited = once(child, "exit");
+  const responses = Array.from({ length: 4 }, () => fetch(`${origin}stretto/poster?caption=last`));
+  const bodies = responses.map(async (response) => (await response).text());
+  // Two workers have a poster each, and two more posters wait. A scrape also leaves an idle connection behind.
+  while ((await metric(origin, "stretto_pool_queued_calls")) < 2);
+  child.kill("SIGTERM");
+
+  const expected = poster("last");
+  for (const body of await Promise.all(bodies)) assert.ok(body === expected, "a poster differs");
+  const connections = (await Promise.all(responses)).map(({ headers }) => headers.get("connection"));
+  assert.ok(connections.includes("close"), "all were answered before the signal");
+  assert.deepEqual(await exited, [0, null]);
 });
 
 test("bad requests and bad ports are refused with the cause", async () => {
