@@ -57,7 +57,11 @@ async function answer(target, signal) {
   return [200, "image/svg+xml", svg];
 }
 
+const underWay = new Set();
+
 const server = createServer(async (request, response) => {
+  underWay.add(response);
+  response.on("close", () => underWay.delete(response));
   const client = new AbortController();
   response.on("close", () => response.writableEnded || client.abort());
   const failure = (error) => [error.code === "QUEUE_FULL" ? 503 : 500, "text/plain", error.message];
@@ -67,7 +71,7 @@ const server = createServer(async (request, response) => {
     "Content-Length": Buffer.byteLength(body),
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:",
     "Cache-Control": "no-store",
-    // While the server drains, a connection that stayed open would hold it up.
+    // While the server drains, a client must not send another request on this connection.
     ...(!server.listening && { Connection: "close" }),
   });
   // To `server.close()`, a response that has ended is idle even if a slow client has not got all of it. So it ends late.
@@ -82,11 +86,10 @@ function quit(message) {
 /** Takes no new connections, answers the requests under way, and ends the workers. The process then ends by itself. */
 async function drain() {
   setTimeout(quit, DRAIN_MS, `Requests were still under way after ${DRAIN_MS} ms.`).unref();
-  const closed = new Promise((resolve) => server.close(resolve));
-  // A response that began before the signal leaves its connection open.
-  const sweep = setInterval(() => server.closeIdleConnections(), 100);
-  await closed;
-  clearInterval(sweep);
+  server.close();
+  for (const response of underWay) await new Promise((resolve) => response.on("close", resolve));
+  // `close()` leaves some connections open, such as one that a browser has made ahead of need.
+  server.closeAllConnections();
   await pool.close();
 }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { get } from "node:http";
+import { connect } from "node:net";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { poster, thumbnail } from "../../examples/server/render.js";
@@ -61,6 +62,8 @@ test("at SIGTERM, the requests under way are answered whole, and the process exi
   const { child, origin } = await start();
   t.after(() => child.kill("SIGKILL"));
   const exited = once(child, "exit");
+  const silent = connect(Number(new URL(origin).port), "127.0.0.1").on("error", () => {});
+  t.after(() => silent.destroy());
   const responses = Array.from({ length: 4 }, () => fetch(`${origin}stretto/poster?caption=last`));
   const bodies = responses.map(async (response) => (await response).text());
   // Two workers have a poster each, and two more posters wait. A scrape also leaves an idle connection behind.

@@ -180,6 +180,10 @@ const AWAITS = { async: true };
 const GIVES_UP = { timeout: 2 };
 const AWAITS_BRIEFLY = { async: true, timeout: 2 };
 const ALL_OR_NONE = ["false,false", "true,true"];
+/** With no reset, its two words stay 0. Leaving out their loads keeps the states of three parties few enough. */
+const NEVER_RESET = {
+  patches: ["BEGUN", "FINISHED"].map((word) => ["shared/barrier.js", `Atomics.load(words, RESETS_${word})`, "0"]),
+};
 
 const SOUND = {
   "Ring: three elements through two": [streaming()],
@@ -190,7 +194,7 @@ const SOUND = {
   "Mutex: polling": [locking("Mutex", [BLOCKS, AWAITS_BRIEFLY]), ["true,false", "true,true"], { waitAsync: false }],
   "Semaphore: three threads, two permits": [locking("Semaphore", [BLOCKS, BLOCKS, AWAITS], 2), ["true,true,true"]],
   "Semaphore: a time-out": [locking("Semaphore", [BLOCKS, GIVES_UP]), ["true,false", "true,true"]],
-  "Barrier: three parties": [meeting([BLOCKS, BLOCKS, AWAITS]), ["true,true,true"]],
+  "Barrier: three parties": [meeting([BLOCKS, BLOCKS, AWAITS]), ["true,true,true"], NEVER_RESET],
   "Barrier: two rounds, past the sign bit": [meeting([BLOCKS, AWAITS], 2, 2 ** 19 - 1), ["true,true"]],
   "Barrier: two rounds, as the round wraps": [meeting([BLOCKS, BLOCKS], 2, -1), ["true,true"]],
   "Barrier: parties withdraw": [meeting([GIVES_UP, AWAITS_BRIEFLY]), ALL_OR_NONE],
