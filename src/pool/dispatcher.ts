@@ -16,8 +16,9 @@ const SOON_FREE = 3;
 const SOON_FREE_BUT_STREAMS = 4;
 const UNFIT = 5;
 
-/** A call that takes less than this (ms) is tiny. */
+/** Waking a worker costs this thread as much as a tiny call takes, and costs the call as much as a short one takes (ms). */
 const TINY = 0.005;
+const SHORT = 0.1;
 
 /** Whether `a` is more urgent than `b`, and not merely earlier. */
 function outranks(a: Task, b: Task): boolean {
@@ -37,7 +38,7 @@ export class Dispatcher {
   readonly #settings: Settings;
   /** How many calls wait for a worker. */
   readonly #countQueued: () => number;
-  readonly #groupsTinyCalls: boolean;
+  readonly #groupsShortCalls: boolean;
   /** The index after that of the slot that was chosen last. Round-robin goes on there. */
   #cursor: number;
   /** Whether a timer will call `run`. */
@@ -50,7 +51,7 @@ export class Dispatcher {
     this.#settings = settings;
     this.#countQueued = countQueued;
     this.#cursor = slots.length;
-    this.#groupsTinyCalls = slots.length > 1 && (settings.strategy ?? "least-busy") === "least-busy";
+    this.#groupsShortCalls = slots.length > 1 && (settings.strategy ?? "least-busy") === "least-busy";
   }
 
   /** Queues a task. Call `run` afterwards. */
@@ -105,7 +106,7 @@ export class Dispatcher {
       while (this.#again) {
         this.#again = false;
         for (let i = 0; i < this.#slots.length; i++) while (this.#servePinned(this.#slots[i], time));
-        while (this.#serveFirst(time) || this.#steal());
+        while (this.#serveFirst(time) || this.#steal(time));
       }
     } finally {
       this.#running = false;
@@ -113,25 +114,30 @@ export class Dispatcher {
   }
 
   /**
-   * Waking a worker costs this thread more than several tiny calls do. So such calls follow the last one, while its worker
-   * keeps up. In case one turns out long, an idle worker gets the chance to take over those behind it in a moment.
+   * Sends a short call after the last one, where that is quicker than to wake an idle worker. In case one of them turns
+   * out long, an idle worker gets the chance to take over those behind it in a moment.
    */
   #sendAfterLast(task: Task, time: number): boolean {
     const slot = this.#slots[this.#cursor - 1];
-    const worker = slot?.worker;
-    if (!this.#groupsTinyCalls || !worker?.claims || !worker.canTake) return false;
-    if (
-      this.estimates.of(task.name, true) > TINY ||
-      this.#fitOf(slot, worker, task, time) !== SOON_FREE ||
-      !worker.keepsUp()
-    )
-      return false;
-    if (!this.#isRunDue) {
-      this.#isRunDue = true;
-      after(0, this.#runWhenDue, false);
-    }
-    this.#send(worker, task, time, false, 1);
+    const { worker } = slot;
+    if (!this.#groupsShortCalls || !worker?.claims || !worker.canTake) return false;
+    const estimate = this.estimates.of(task.name, true);
+    if (estimate > SHORT || this.#fitOf(slot, worker, task, time) !== SOON_FREE) return false;
+    const busy = this.#countBusyWith(worker);
+    if (!this.#sparesLastCore(worker, busy, time) && (estimate > TINY || !worker.keepsUp())) return false;
+    this.#runSoon();
+    this.#send(worker, task, time, false, busy);
     return true;
+  }
+
+  /** Whether one more worker would take the core of the pool's own thread, to share work that this one will soon have done. */
+  #sparesLastCore({ load, changedAt }: PoolWorker, busy: number, time: number): boolean {
+    return this.#groupsShortCalls && busy + 1 === this.#settings.cores && load < AHEAD && time - changedAt < AHEAD;
+  }
+
+  #runSoon(): void {
+    if (!this.#isRunDue) after(0, this.#runWhenDue, false);
+    this.#isRunDue = true;
   }
 
   readonly #runWhenDue = (): void => {
@@ -258,7 +264,7 @@ export class Dispatcher {
    * With nothing queued, takes back what waits in a worker, the fullest first: for one that is idle, or else for one
    * that has room, but then only what is sent ahead. Returns whether it got any.
    */
-  #steal(): boolean {
+  #steal(time: number): boolean {
     const slots = this.#slots;
     const { callsPerWorker } = this.#settings;
     let victim: PoolWorker | undefined;
@@ -272,6 +278,11 @@ export class Dispatcher {
       if (worker.claims && length > (victim?.attempts.length ?? 1)) victim = worker;
     }
     if (kept === Infinity || !victim || this.queue.peek()) return false;
+    const isShort = (victim.attempts.last as Attempt).estimate <= SHORT;
+    if (isShort && this.#sparesLastCore(victim, this.#countBusyWith(victim), time)) {
+      this.#runSoon();
+      return false;
+    }
     return this.#takeHalf(victim, kept) || slots.some(({ worker }) => worker && this.#takeHalf(worker, kept));
   }
 
@@ -305,6 +316,9 @@ export class Dispatcher {
   }
 
   #countBusyWith(next: PoolWorker): number {
-    return this.#slots.filter(({ worker }) => worker === next || worker?.isBusy).length;
+    let busy = 0;
+    for (let i = 0; i < this.#slots.length; i++)
+      if (this.#slots[i].worker === next || this.#slots[i].worker?.isBusy) busy++;
+    return busy;
   }
 }

@@ -129,6 +129,7 @@ export class PoolWorker {
   /** The latest attempt at the last look of `keepsUp`. The worker has to start it before the next look. */
   #lookedAt: Attempt | undefined = undefined;
   #sentSinceLook = 0;
+  #answersWithoutClock = 0;
   /** The first attempt that waits its turn, and how many do. */
   #nextDue: Attempt | undefined = undefined;
   #notDue = 0;
@@ -176,6 +177,18 @@ export class PoolWorker {
     this.#lookedAt = attempts.last;
     this.#sentSinceLook = 0;
     return true;
+  }
+
+  /**
+   * The time of the answer that is being read. In a long run of answers that have all come already, the clock would take
+   * a twentieth of the time, and show only how fast they are read. There one look serves several.
+   */
+  timeOfAnswer(): number {
+    const time = this.#answersWithoutClock > 0 ? this.changedAt : now();
+    const hasBacklog =
+      this.#answersWithoutClock > 0 || (this.attempts.length > BATCH && this.session.channel.inbox.backlog() >= 8);
+    if (hasBacklog) this.#answersWithoutClock = (this.#answersWithoutClock + 1) % 8;
+    return time;
   }
 
   /** Counts the answer to a call that was taken back. */

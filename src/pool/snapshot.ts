@@ -7,7 +7,6 @@ import {
   NO_ROOM,
   transfer,
 } from "../codec/index.ts";
-import { marks } from "../codec/marks.ts";
 import { StrettoError } from "../core/errors.ts";
 import { crossesByReference } from "../link/references.ts";
 import { isRemote } from "../link/remote-state.ts";
@@ -23,40 +22,6 @@ export interface Snapshot {
   readonly hasReferences: boolean;
   /** The remote objects and stubs in them. */
   readonly remotes: object[];
-}
-
-/** The most fields that are copied by hand. */
-const FEW_FIELDS = 16;
-
-const canChange = (value: unknown): boolean => typeof value === "function" || (typeof value === "object" && !!value);
-
-/** A copy of a small plain object whose fields are all primitive. It gives up before it runs any getter. */
-function copyFlat(record: object): object | undefined {
-  if (marks().count > 0 || Object.getPrototypeOf(record) !== Object.prototype || isStream(record) || isRemote(record))
-    return undefined;
-  let fields = 0;
-  for (const key in record) {
-    const field = Object.getOwnPropertyDescriptor(record, key);
-    if (!field || field.get || canChange(field.value) || ++fields > FEW_FIELDS) return undefined;
-  }
-  return { ...record };
-}
-
-/**
- * Makes the commonest lists of arguments safe from later changes, in place and at little cost: primitives, and at most
- * one flat record. Returns false, and changes nothing, for any other list.
- */
-export function secureSimple(args: unknown[]): boolean {
-  let at = -1;
-  for (let i = 0; i < args.length; i++) {
-    if (!canChange(args[i])) continue;
-    if (at >= 0 || typeof args[i] === "function") return false;
-    at = i;
-  }
-  if (at < 0) return true;
-  const copy = copyFlat(args[at] as object);
-  if (copy) args[at] = copy;
-  return !!copy;
 }
 
 /**

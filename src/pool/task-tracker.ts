@@ -11,7 +11,8 @@ import { type Key, KeyOrder, slotIndexOf } from "./keys.ts";
 import type { Attempt, PoolWorker, Task } from "./pool-worker.ts";
 import { holdRemoteArguments } from "./remote-arguments.ts";
 import type { Settings } from "./settings.ts";
-import { Snapshots, secureSimple } from "./snapshot.ts";
+import { copySmall, secureSimple } from "./small-copy.ts";
+import { Snapshots } from "./snapshot.ts";
 import { Statistics } from "./statistics.ts";
 import { TaskOf } from "./task.ts";
 import { WorkerSet } from "./worker-set.ts";
@@ -143,9 +144,13 @@ export class TaskTracker {
   #secureArguments(task: Task): void {
     // A call that an idle worker takes at once is read by its link, and needs no copy. But a stub in it would have to go
     // to its own worker, which only the copying finds out.
-    const hasStubs = this.workers.slots.some(({ worker }) => worker?.stubs);
-    task.borrowed = !task.slot && !hasStubs && this.#dispatcher.hasIdleWorker();
-    if (task.borrowed) return;
+    task.borrowed =
+      !task.slot && this.#dispatcher.hasIdleWorker() && !this.workers.slots.some(({ worker }) => worker?.stubs);
+    const small = task.borrowed ? task.args : copySmall(task.args);
+    if (small) {
+      task.args = small;
+      return;
+    }
     const { args, reusable, hasReferences, remotes } = this.#snapshots.take(task.args);
     task.args = args;
     task.reusable = reusable;
@@ -243,7 +248,7 @@ export class TaskTracker {
   #attemptEnded(attempt: Attempt, returned: boolean, value: unknown): void {
     const { worker } = attempt;
     const task = attempt.task as Task;
-    const time = now();
+    const time = task.terms ? now() : worker.timeOfAnswer();
     const { endError } = worker.session.status;
     worker.countTime(time);
     if (endError) {

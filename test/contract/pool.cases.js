@@ -33,6 +33,26 @@ test("a flat record that waits is as it was at the call, and its getters run onc
   assert.equal(reads, 1);
 });
 
+test("small arguments that wait arrive as a link would deliver them", async (t) => {
+  const { pool, release, started } = openPool(t);
+  const make = () => {
+    const twice = { n: 1 };
+    const sparse = Object.assign(new Array(3), { 1: "a", extra: [2] });
+    const nested = { at: { x: 1 }, list: [[1], null], floats: Float32Array.of(1, 2, 3).subarray(1) };
+    return [nested, [twice, twice], sparse, JSON.parse('{"__proto__": {"a": 1}, "b": {}}'), [new Date(0)]];
+  };
+  const expected = [];
+  for (const value of make()) expected.push(await pool.call.echo(value));
+  const held = pool.call.hold("a");
+  await started("a");
+  const values = make();
+  const calls = values.map((value) => pool.call.echo(value));
+  values[0].at.x = values[0].list[0][0] = values[0].floats[0] = values[1][0].n = values[2].extra[0] = 9;
+  release("a");
+  await held;
+  assert.same(await Promise.all(calls), expected);
+});
+
 test("arguments are read, and transfers detached, at the call, even if it waits", async (t) => {
   const { pool, release } = openPool(t);
   const check = async (free) => {
