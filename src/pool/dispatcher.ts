@@ -1,5 +1,6 @@
 import { precedes } from "../core/heap.ts";
 import { after, now } from "../core/platform.ts";
+import { Arrivals } from "./arrivals.ts";
 import { AHEAD, Estimates } from "./estimates.ts";
 import { type Attempt, MAX_SENT, type PoolWorker, type Task } from "./pool-worker.ts";
 import type { Settings } from "./settings.ts";
@@ -34,6 +35,7 @@ export class Dispatcher {
   /** The tasks that any slot may run. */
   readonly queue: TaskQueue<Task> = new TaskQueue();
   readonly estimates: Estimates = new Estimates();
+  readonly arrivals: Arrivals = new Arrivals();
   readonly #slots: readonly WorkerSlot[];
   readonly #settings: Settings;
   /** How many calls wait for a worker. */
@@ -312,7 +314,8 @@ export class Dispatcher {
   #send(worker: PoolWorker, task: Task, time: number, urgent: boolean, busy = this.#countBusyWith(worker)): void {
     (task.slot ?? this).queue.remove(task);
     if (task.borrowed) task.reusable = false;
-    worker.send(task, time, this.estimates.of(task.name, !!worker.claims), urgent, busy >= this.#settings.cores);
+    const crowded = busy >= this.#settings.cores || this.arrivals.areFromEvents;
+    worker.send(task, time, this.estimates.of(task.name, !!worker.claims), urgent, crowded);
   }
 
   #countBusyWith(next: PoolWorker): number {

@@ -77,6 +77,7 @@ export class TaskTracker {
     if (placement !== undefined) this.#place(task, placement);
     if (this.settings.maxQueue < Infinity && typeof placement !== "object") this.#admit(task);
     if (!secureSimple(args)) this.#secureArguments(task);
+    this.#dispatcher.arrivals.noteCall(time, this.#unsettled > 0);
     this.#unsettled++;
     if (!terms && !task.slot && !this.#hasSeenTerms) this.#dispatcher.offer(task, time);
     else {
@@ -257,6 +258,7 @@ export class TaskTracker {
     }
     const startedAt = Math.min(attempt.dueAt, time);
     const runTime = time - startedAt;
+    this.#dispatcher.arrivals.lastAt = time;
     worker.used = true;
     worker.forget(attempt, time);
     if (task.settled) this.#abortedButRunning--;
