@@ -47,6 +47,8 @@ const ignore = (): void => {};
 
 /** The calls that this end has made. */
 export class Outgoing {
+  /** How many items this end has asked its streams for. A closing pool watches it. */
+  streamReads = 0;
   /** Calls that have not settled. */
   unsettled = 0;
   missedDeadlines = 0;

@@ -39,6 +39,8 @@ export class Session {
   readonly blockingCalls: BlockingCalls;
   readonly startup: Startup;
   readonly shutdown: Shutdown;
+  /** Set by a pool while nobody waits for the link's calls, so that they do not keep Node alive. */
+  declare isInBackground: boolean | undefined;
   /** Whether the link keeps Node alive even while idle. */
   referenced = false;
 
@@ -133,6 +135,7 @@ export class Session {
 
   /** Whether a call or a stream is under way, in either direction. */
   isInUse(): boolean {
+    if (FOR_SERVERS && this.isInBackground) return false;
     return this.outgoing.keepsAlive() || this.incoming.jobs.size + this.handles.flowing.size > 0;
   }
 

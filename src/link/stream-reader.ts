@@ -51,6 +51,7 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
   }
 
   next(): Promise<Step> {
+    this.#outgoing.streamReads++;
     const step =
       this.#items.length > 0
         ? Promise.resolve({ value: this.#items.shift(), done: false })

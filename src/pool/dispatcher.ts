@@ -122,7 +122,8 @@ export class Dispatcher {
   #sendAfterLast(task: Task, time: number): boolean {
     const slot = this.#slots[this.#cursor - 1];
     const { worker } = slot;
-    if (!this.#groupsShortCalls || !worker?.claims || !worker.canTake) return false;
+    // Borrowed arguments cannot be sent a second time, so such a call could not be taken over.
+    if (!this.#groupsShortCalls || task.borrowed || !worker?.claims || !worker.canTake) return false;
     const estimate = this.estimates.of(task.name, true);
     if (estimate > SHORT || this.#fitOf(slot, worker, task, time) !== SOON_FREE) return false;
     const busy = this.#countBusyWith(worker);
@@ -205,7 +206,9 @@ export class Dispatcher {
     }
     if (vacant && bestFit !== IDLE) {
       this.#grow(vacant);
-      if (bestFit !== HAS_ROOM) return false;
+      // A new worker is better than one with a stream, unless starts are failing.
+      const isUsable = bestFit === HAS_ROOM_BUT_STREAMS && slots.some((slot) => slot.isFailing);
+      if (bestFit !== HAS_ROOM && !isUsable) return false;
     }
     if (chosen < 0) return false;
     this.#cursor = chosen + 1;

@@ -2,11 +2,23 @@ import { onAbort } from "../core/abort.ts";
 import { StrettoError } from "../core/errors.ts";
 import type { ActiveJob } from "../core/job.ts";
 import { resolveJob } from "../core/job-options.ts";
+import { releasers } from "../link/release.ts";
+import { StreamReader } from "../link/stream-reader.ts";
 import type { Task } from "./pool-worker.ts";
 import type { TaskTracker } from "./task-tracker.ts";
 import type { MapOptions } from "./types.ts";
 
 type Outcome = { returned: boolean; value: unknown };
+
+/** Frees the worker of a result that nobody will get. */
+function discard(value: unknown): void {
+  if (value instanceof StreamReader) value.return().catch(console.error);
+  else
+    for (const releaseOne of releasers()
+      .get(value as object)
+      ?.values() ?? [])
+      releaseOne();
+}
 
 function totalOf(items: object): number | undefined {
   if (items instanceof Set || items instanceof Map) return items.size;
@@ -119,5 +131,6 @@ export async function* mapItems(
     const reason = running.size > 0 && new StrettoError("CLOSED", "The loop over pool.map() has ended.");
     // The last first, so that no place that comes free goes to another of them.
     for (const task of [...running.values()].reverse()) tasks.abort(task, reason);
+    for (const { value } of outcomes.values()) discard(value);
   }
 }

@@ -83,7 +83,7 @@ export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: Poo
       const reason = closed
         ? (tasks.refusal as StrettoError)
         : new StrettoError("CLOSED", "The pool was closed. Await calls before closing it, or make a new pool.");
-      closed ??= tasks.drain(reason).then(() => workers.endAll(reason, false));
+      closed ??= tasks.drain(reason).then(() => workers.endAll(reason, false, closeOptions.timeout));
       if (closeOptions.force) force(reason);
       const cancelTimer = after(closeOptions.timeout ?? Infinity, () => force(reason));
       await closed;

@@ -13,6 +13,8 @@ const POLL_INTERVAL = 10;
  */
 const FIRST_READ_PATIENCE = 1000;
 const NEXT_READ_PATIENCE = 5000;
+/** A stream may be endless, so `close()` without a `timeout` waits for streams for only this long in all (ms). */
+const STREAM_PATIENCE = 30_000;
 
 /** How long an aborted call may put off `teardown` (ms). After that its worker does not count as healthy. */
 const ABORT_PATIENCE = 1000;
@@ -24,19 +26,49 @@ export async function waitForAborted(worker: PoolWorker): Promise<void> {
   for (const until = now() + ABORT_PATIENCE; worker.attempts.length > 0 && now() < until; ) await pause();
 }
 
-/** Resolves once nothing of this thread needs the worker. When the pool is closing, idle stubs and readers do not count. */
-export async function waitUntilUnused(worker: PoolWorker, isClosing: () => boolean): Promise<void> {
-  const { outgoing, handles, channel } = worker.session;
-  let frames = -1;
-  let activeAt = 0;
-  while (worker.isUp && worker.streams + worker.stubs > 0) {
-    const isWaitedFor = outgoing.unsettled > worker.attempts.length + worker.unrefused;
-    if (isWaitedFor || frames !== channel.inbox.taken || !isClosing()) activeAt = now();
-    frames = channel.inbox.taken;
-    const patience = worker.streams === 0 ? 0 : handles.flowing.size > 0 ? NEXT_READ_PATIENCE : FIRST_READ_PATIENCE;
-    if (isClosing() && !isWaitedFor && now() - activeAt >= patience) return;
-    await pause();
+/** Waits for the readers of retiring workers' streams. It watches them together, as a program may read one after another. */
+export class ReaderWatch {
+  readonly #workers: Set<PoolWorker>;
+  /** Undefined until the pool closes. */
+  #giveUpAt: number | undefined;
+  #progress = -1;
+  #activeAt = 0;
+
+  constructor(workers: Set<PoolWorker>) {
+    this.#workers = workers;
   }
+
+  /** From now on stubs and idle readers are not waited for, and nothing is for longer than `timeout` ms. */
+  beginClosing(timeout: number = STREAM_PATIENCE): void {
+    this.#activeAt = now();
+    this.#giveUpAt ??= now() + timeout;
+  }
+
+  /** Resolves once nothing of this thread needs the worker. */
+  async waitUntilUnused(worker: PoolWorker): Promise<void> {
+    while (worker.isUp && worker.streams + worker.stubs > 0 && !this.#hasGivenUp(worker)) await pause();
+  }
+
+  #hasGivenUp(worker: PoolWorker): boolean {
+    if (this.#giveUpAt === undefined) return false;
+    if (worker.streams === 0) return !isWaitedFor(worker);
+    let progress = 0;
+    let patience = FIRST_READ_PATIENCE;
+    for (const each of this.#workers) {
+      const { channel, outgoing, handles } = each.session;
+      progress += channel.inbox.taken + outgoing.streamReads;
+      if (handles.flowing.size > 0) patience = NEXT_READ_PATIENCE;
+      if (isWaitedFor(each)) this.#activeAt = now();
+    }
+    if (progress !== this.#progress) this.#activeAt = now();
+    this.#progress = progress;
+    return now() >= Math.min(this.#activeAt + patience, this.#giveUpAt);
+  }
+}
+
+/** Whether a stream or a stub of the worker owes this thread an answer. */
+function isWaitedFor({ session, attempts, unrefused }: PoolWorker): boolean {
+  return session.outgoing.unsettled > attempts.length + unrefused;
 }
 
 /** Runs `teardown`, within its limit. Gives the error if it fails, but not if the link ends meanwhile. */

@@ -1,7 +1,7 @@
 import { StrettoError } from "../core/errors.ts";
 import { after, now } from "../core/platform.ts";
 import type { PoolWorker, WorkerEvents } from "./pool-worker.ts";
-import { tearDown, waitForAborted, waitUntilUnused } from "./retirement.ts";
+import { ReaderWatch, tearDown, waitForAborted } from "./retirement.ts";
 import type { Settings } from "./settings.ts";
 import type { Statistics } from "./statistics.ts";
 import { WorkerSlot } from "./worker-slot.ts";
@@ -27,6 +27,7 @@ export class WorkerSet {
   #rejectReady!: (error: unknown) => void;
   #cancelSweep: (() => void) | undefined;
   #isClosing = false;
+  readonly #readers = new ReaderWatch(this.retiring);
 
   constructor(settings: Settings, events: WorkerSetEvents, statistics: Statistics) {
     const slotEvents = {
@@ -82,8 +83,9 @@ export class WorkerSet {
   }
 
   /** Ends every worker, and resolves when they are gone. One that is still running an aborted call is killed. */
-  async endAll(reason: StrettoError, force: boolean): Promise<void> {
+  async endAll(reason: StrettoError, force: boolean, timeout?: number): Promise<void> {
     this.#isClosing = true;
+    this.#readers.beginClosing(timeout);
     this.#rejectReady(reason);
     this.#cancelSweep?.();
     for (const slot of this.slots) slot.error = reason;
@@ -110,7 +112,7 @@ export class WorkerSet {
     const worker = slot.vacate();
     if (!worker) return;
     this.retiring.add(worker);
-    await waitUntilUnused(worker, () => this.#isClosing);
+    await this.#readers.waitUntilUnused(worker);
     if (this.#settings.teardown) await waitForAborted(worker);
     if (worker.attempts.length > 0) this.#kill(worker, reason);
     const failure = await tearDown(worker, this.#settings);
@@ -157,7 +159,7 @@ export class WorkerSet {
   #fill(): void {
     const kept = this.slots.slice(0, this.#settings.minSize);
     for (const slot of kept) if (slot.canStart) slot.start();
-    if (kept.every(({ worker }) => worker?.isUp)) this.#resolveReady();
+    if (kept.every(({ hasBeenReady }) => hasBeenReady)) this.#resolveReady();
   }
 
   #sweepLater(ms: number): void {

@@ -33,6 +33,7 @@ export class WorkerSlot {
   worker: PoolWorker | undefined = undefined;
   /** Why it is down. It stays set until a later worker is ready. */
   error: StrettoError | undefined = undefined;
+  hasBeenReady = false;
   /** The links that have not ended yet, also of workers that have left. */
   readonly closing: Set<Promise<unknown>> = new Set();
   readonly #settings: Settings;
@@ -47,6 +48,11 @@ export class WorkerSlot {
 
   get canStart(): boolean {
     return !this.worker && !this.error;
+  }
+
+  /** Whether its latest worker failed to start, and none has been ready since. */
+  get isFailing(): boolean {
+    return this.#failures > 0 && !this.worker?.isUp;
   }
 
   /** Starts a worker. Never throws, and never calls the pool back before it has returned. */
@@ -114,6 +120,7 @@ export class WorkerSlot {
     // No call waits for a retry, so that must not keep Node alive either.
     const isAwaited = !this.error;
     let cancelTimer: (() => void) | undefined;
+    session.isInBackground = !isAwaited;
     try {
       session.startup.expectPeer();
       await (isAwaited ? session.awaitReady() : session.startup.ready);
@@ -127,12 +134,15 @@ export class WorkerSlot {
       if (setup) await Promise.race([setup(session.status.link as Link<never>), session.shutdown.closed]);
       if (session.status.endError) throw session.status.endError;
       worker.readyAt = worker.changedAt = now();
+      session.isInBackground = false;
       if (this.worker !== worker) return;
+      this.hasBeenReady = true;
       this.error = undefined;
       this.#events.slotReady(this);
     } catch (error) {
       this.lost(worker, error);
-      session.shutdown.close(linkClosed());
+      if (isAwaited) session.shutdown.close(linkClosed());
+      else session.shutdown.finish(linkClosed());
     } finally {
       cancelTimer?.();
     }

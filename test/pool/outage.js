@@ -5,7 +5,7 @@ import { startWorker } from "../harness/worker-kinds.js";
 
 let starts = 0;
 // The first retry after the three quick ones hangs in its setup.
-const setup = () => ++starts > 1 && (starts > 4 ? new Promise(() => {}) : Promise.reject(new Error("no database")));
+const setup = (link) => ++starts > 1 && (starts > 4 ? link.call.never() : Promise.reject(new Error("no database")));
 const pool = createPool(() => startWorker("threads", new URL("workers/plain.js", import.meta.url)), {
   size: 1,
   setup,

@@ -32,6 +32,10 @@ export function serve(options) {
         if ((await link.call.gate(name)) === "exit") exit();
         return id;
       },
+      /** One method that is short or long: a string is the name of a gate to wait for. */
+      holdOrEcho(value) {
+        return typeof value === "string" ? this.hold(value) : value;
+      },
       /** Holds the thread while `flag` is 0. */
       block(flag) {
         link.notify.record("block");
