@@ -38,15 +38,11 @@ function copy(from: Float64Array, start: number, to: Float64Array, at: number, c
   }
   const end = start + count;
   // Unrolled, as engines check the arrays afresh in every turn of a loop.
-  for (; start + 8 <= end; start += 8, at += 8) {
+  for (; start + 4 <= end; start += 4, at += 4) {
     to[at] = from[start];
     to[at + 1] = from[start + 1];
     to[at + 2] = from[start + 2];
     to[at + 3] = from[start + 3];
-    to[at + 4] = from[start + 4];
-    to[at + 5] = from[start + 5];
-    to[at + 6] = from[start + 6];
-    to[at + 7] = from[start + 7];
   }
   while (start < end) to[at++] = from[start++];
 }

@@ -1,5 +1,5 @@
 import type { Room } from "../codec/index.ts";
-import { unsupported } from "../core/errors.ts";
+import { advice, unsupported } from "../core/errors.ts";
 import { now, threads } from "../core/platform.ts";
 import type { Channel } from "./channel.ts";
 import { workerFailed } from "./liveness.ts";
@@ -108,7 +108,7 @@ export class Replier {
     const { attachments, transfers } = payload;
     if (attachments && !threads) {
       throw unsupported(
-        "A blocking call cannot return a host object, or a shared buffer that the caller has not seen. Use link.call.",
+        `A blocking call cannot return a host object, or a shared buffer that the caller has not seen.${advice("Use link.call.")}`,
       );
     }
     if (attachments) this.#channel.port.post({ replyTo: id, values: attachments }, transfers);

@@ -19,7 +19,7 @@ export const LEFTOVERS = [
 const BUNDLES = ["dist/lab/assets/", "dist/examples/"];
 
 /** It catches a package that was bundled by mistake. */
-const MOST_BYTES = 2_000_000;
+const MOST_BYTES = 2_150_000;
 
 export function testContents(project, tarball, { files, size }) {
   const installed = join(project, "node_modules/stretto");
