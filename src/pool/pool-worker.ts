@@ -117,6 +117,7 @@ export class PoolWorker {
   /** The streams that its calls have returned and that have not ended, and the stubs of its objects that this thread holds. */
   streams = 0;
   stubs = 0;
+  hasHadStubs = false;
   /** Its aborted calls that are still running, and for which it will be killed unless they stop. */
   overdueAborts = 0;
   /** Whether the pool has ended it, or is about to. */
@@ -300,6 +301,7 @@ export class PoolWorker {
     if (isStream) this.countTime(now());
     if (isStream) this.streams += change;
     else this.stubs += change;
+    this.hasHadStubs ||= !isStream;
     if (change < 0 && this.isUp) this.events.freed(this);
   }
 

@@ -46,29 +46,38 @@ export class ReaderWatch {
 
   /** Resolves once nothing of this thread needs the worker. */
   async waitUntilUnused(worker: PoolWorker): Promise<void> {
-    while (worker.isUp && worker.streams + worker.stubs > 0 && !this.#hasGivenUp(worker)) await pause();
+    while (worker.isUp && this.#isNeeded(worker)) await pause();
   }
 
-  #hasGivenUp(worker: PoolWorker): boolean {
-    if (this.#giveUpAt === undefined) return false;
-    if (worker.streams === 0) return !isWaitedFor(worker);
+  #isNeeded(worker: PoolWorker): boolean {
+    if (this.#giveUpAt === undefined) return worker.streams + worker.stubs > 0 || hasStubCall(worker);
+    if (worker.streams === 0) return hasStubCall(worker);
     let progress = 0;
     let patience = FIRST_READ_PATIENCE;
     for (const each of this.#workers) {
       const { channel, outgoing, handles } = each.session;
       progress += channel.inbox.taken + outgoing.streamReads;
       if (handles.flowing.size > 0) patience = NEXT_READ_PATIENCE;
-      if (isWaitedFor(each)) this.#activeAt = now();
+      if (countOwed(each) > 0) this.#activeAt = now();
     }
     if (progress !== this.#progress) this.#activeAt = now();
     this.#progress = progress;
-    return now() >= Math.min(this.#activeAt + patience, this.#giveUpAt);
+    return now() < Math.min(this.#activeAt + patience, this.#giveUpAt);
   }
 }
 
-/** Whether a stream or a stub of the worker owes this thread an answer. */
-function isWaitedFor({ session, attempts, unrefused }: PoolWorker): boolean {
-  return session.outgoing.unsettled > attempts.length + unrefused;
+/** How many answers a worker owes this thread, other than to the pool's own calls. */
+function countOwed({ session, attempts, unrefused }: PoolWorker): number {
+  return session.outgoing.unsettled - attempts.length - unrefused;
+}
+
+/**
+ * Whether a call of one of its stubs is under way. The stub itself may have been released or collected since.
+ * The streams that `setup` is reading owe an answer each, and do not count.
+ */
+function hasStubCall(worker: PoolWorker): boolean {
+  const streams = [...worker.session.handles.flowing].filter((handle) => handle < 0).length;
+  return worker.hasHadStubs && countOwed(worker) > streams;
 }
 
 /** Runs `teardown`, within its limit. Gives the error if it fails, but not if the link ends meanwhile. */

@@ -480,8 +480,8 @@ test("with development, a remote error or a time-out has the stack of its call",
   const calls = [link.call.fail, pool.call.fail, statement.missing, link.with(timed).never, pool.with(timed).never];
   for (const call of calls) {
     const error = await assert.rejects(function placeOfTheCall() {
-      // Not a tail call, which WebKit would leave out of the stack.
-      return [call()][0];
+      // Not a tail call, which JavaScriptCore would leave out of the stack, in a form that Bun does not make into one.
+      return call().then(undefined);
     });
     assert(/\nCalled from:\n[\s\S]*placeOfTheCall/.test(error.stack), error.stack);
   }
