@@ -72,7 +72,7 @@ export class Wire {
     if (FOR_SERVERS) this.callId = kind <= LAST_CALL ? id : 0;
     try {
       const { room } = this.#sink;
-      this.#sink.prepare?.();
+      if (FOR_SERVERS) this.#sink.prepare?.();
       const size = room.memory ? 0 : this.#sendUnencoded(kind, id, head, args);
       isSent = size > 0;
       if (isSent) return size;

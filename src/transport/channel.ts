@@ -128,6 +128,7 @@ export class Channel implements Source {
    * while spinning pays, which shows that a core is free.
    */
   prepare(): void {
+    if (!FOR_SERVERS) return;
     try {
       if (!this.isAwake && this.outbox.memory && this.spinner.spinTime > 0 && this.spinner.waitsToSkip === 0)
         this.outbox.wakePeer();
