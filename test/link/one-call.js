@@ -3,6 +3,11 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { describeFunction, takeCount } from "./counting.js";
 
+// While the clock is stopped its timers wait too, or on a slow machine one would add its functions to a call's.
+const { setTimeout: setRealTimeout } = globalThis;
+let dueTimers;
+globalThis.setTimeout = (callback, ms) => setRealTimeout(() => (dueTimers ? dueTimers.push(callback) : callback()), ms);
+
 const { connect, expose } = await import("stretto");
 
 /** Words that count calls: those that the worker may answer, and those that it has answered. */
@@ -26,6 +31,7 @@ if (isMainThread) {
   // With the clock stopped, and the two threads in lockstep, a call takes the same path on any machine.
   const time = performance.now();
   performance.now = () => time;
+  dueTimers = [];
   const counts = [];
   for (let call = 0; call < 8; call++) {
     takeCount();
@@ -38,6 +44,8 @@ if (isMainThread) {
     counts.push(takeCount().entered);
   }
   delete performance.now;
+  for (const callback of dueTimers) setRealTimeout(callback);
+  dueTimers = undefined;
   // The first calls name the method, and make what later ones reuse.
   const later = counts.slice(4);
   const functions = later[0].map(describeFunction);
