@@ -79,7 +79,11 @@ test(
     assert.same(await link.call.host("give"), new Uint8Array(100_000).fill(2));
     assert.equal(bytes.length, 0);
     if (env.node) assert.equal((await link.call.host("blob")).size, 3);
-    else await assert.rejects(link.call.host("blob"), { code: "UNSUPPORTED", message: /link\.call/ });
+    else
+      await assert.rejects(link.call.host("blob"), {
+        code: "UNSUPPORTED",
+        message: env.node ? /link\.call/ : /host object/,
+      });
     assert.equal(await link.call.host("echo", 1), 1);
   },
   shared,
@@ -188,8 +192,14 @@ test("where blocking is impossible it throws at once, and says why", async (t) =
   const link = t.link("blocking", { expose: { echo } });
   const why = { "not-isolated": /Cross-Origin-Embedder-Policy/, "no-shared-buffer": /SharedArrayBuffer/ }[env.variant];
   if (env.transport === "message") {
-    assert.throws(() => link.sync.add(1, 2), { code: "UNSUPPORTED", message: why ?? /transport/ });
-    await assert.rejects(link.call.host("echo", 1), { code: "UNSUPPORTED", message: why ?? /transport/ });
+    assert.throws(() => link.sync.add(1, 2), {
+      code: "UNSUPPORTED",
+      message: why ?? (env.node ? /transport/ : /no shared memory/),
+    });
+    await assert.rejects(link.call.host("echo", 1), {
+      code: "UNSUPPORTED",
+      message: why ?? (env.node ? /transport/ : /no shared memory/),
+    });
   } else if (!env.node) assert.throws(() => link.sync.add(1, 2), { code: "UNSUPPORTED", message: /main thread/ });
   assert.equal(await link.call.add(1, 2), 3);
 });
