@@ -1,5 +1,5 @@
-// `npm test`: every *.test.js file on node:test, then the contract suite in this Node and in browsers.
-// `npm run test:runtimes`: only the contract suite, in the runtimes of test/runtimes.
+// `npm test`: the *.test.js files on node:test, then the contract suite in this Node and in browsers.
+// `npm run test:runtimes`: the contract suite in the runtimes of test/runtimes, and the slow suites of windows and comlink.
 // `npm run test:installs`: only the files in test/installs, which pack and install the package.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -12,15 +12,16 @@ import { ENGINES } from "./variants.js";
 
 const folder = fileURLToPath(new URL("..", import.meta.url));
 const wantsInstalls = process.argv.includes("--installs");
+const wantsRuntimes = process.argv.includes("--runtimes");
 const files = readdirSync(folder, { recursive: true })
   .filter((name) => name.endsWith(".test.js") && !name.includes("node_modules"))
   .filter((name) => name.startsWith("installs") === wantsInstalls)
+  .filter((name) => /^(windows|comlink)\b/.test(name) === wantsRuntimes)
   .sort()
   .map((name) => join(folder, name));
 
 const tally = new Tally();
-const wantsRuntimes = process.argv.includes("--runtimes");
 const engines = ENGINES.filter((engine) => (engine !== "node" && RUNTIMES.includes(engine)) === wantsRuntimes);
-if (!wantsRuntimes) await runNodeTests(tally, files);
+await runNodeTests(tally, files);
 if (!wantsInstalls) await runContract(tally, { brief: true, engines });
 tally.conclude();
