@@ -17,7 +17,10 @@ export function workerFailed(what: string, cause?: unknown): StrettoError {
 }
 
 /** The error for a web worker's `error` event. */
-export function scriptFailed({ message, error }: { message?: string; error?: unknown }, hasStarted?: boolean): StrettoError {
+export function scriptFailed(
+  { message, error }: { message?: string; error?: unknown },
+  hasStarted?: boolean,
+): StrettoError {
   return message
     ? workerFailed(FOR_SERVERS && hasStarted ? "threw" : "threw as it started", error ?? new Error(message))
     : workerFailed("script failed to load: check its URL, imports and headers");
