@@ -21,6 +21,11 @@ export function addReleaser(value: object, entry: Releasable, releaseOne: () => 
   releasers().set(value, (releasers().get(value) ?? new Map()).set(entry, releaseOne));
 }
 
+/** Undoes one delivery of a value on each link. It does nothing for a value that no link knows. */
+export function releaseDelivery(value: object): void {
+  for (const releaseOne of releasers().get(value)?.values() ?? []) releaseOne();
+}
+
 const HANDLE: Rule = ["a callback or a stub", (value) => typeof value === "function" || isRemote(value)];
 
 /** Frees a stub early. Pass the stub that arrived, or the object that was sent. Each call undoes one delivery. */
@@ -33,7 +38,7 @@ export function release(stub: AnyStub | RemoteObject<object>): void;
 export function release(callback: (...args: never[]) => unknown): void;
 export function release(handle: object): void {
   check("What to release", handle, HANDLE);
-  for (const releaseOne of releasers().get(handle)?.values() ?? []) releaseOne();
+  releaseDelivery(handle);
 }
 
 /**

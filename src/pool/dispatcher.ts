@@ -20,6 +20,8 @@ const UNFIT = 5;
 /** Waking a worker costs this thread as much as a tiny call takes, and costs the call as much as a short one takes (ms). */
 const TINY = 0.005;
 const SHORT = 0.1;
+/** So many short calls take no longer than the most that is sent ahead. */
+const FEW = AHEAD / SHORT;
 
 /** Whether `a` is more urgent than `b`, and not merely earlier. */
 function outranks(a: Task, b: Task): boolean {
@@ -62,8 +64,10 @@ export class Dispatcher {
   }
 
   /** Whether a task that is offered now goes straight to a worker that has nothing else to do. */
-  hasIdleWorker(): boolean {
+  goesToIdleWorker({ name }: Task): boolean {
     if (this.#running || this.queue.peek()) return false;
+    const last = this.#slots[this.#cursor - 1].worker;
+    if (this.#groupsShortCalls && last?.claims && last.isBusy && this.estimates.of(name, true) <= SHORT) return false;
     for (const { worker, queue } of this.#slots) if (worker?.canTake && !worker.isBusy && !queue.peek()) return true;
     return false;
   }
@@ -125,9 +129,12 @@ export class Dispatcher {
     // Borrowed arguments cannot be sent a second time, so such a call could not be taken over.
     if (!this.#groupsShortCalls || task.borrowed || !worker?.claims || !worker.canTake) return false;
     const estimate = this.estimates.of(task.name, true);
-    if (estimate > SHORT || this.#fitOf(slot, worker, task, time) !== SOON_FREE) return false;
+    const { length } = worker.attempts;
+    const isFull = length >= this.#settings.callsPerWorker;
+    if (estimate > SHORT || !isFull || worker.streams > 0 || !this.#mayWaitIn(slot, worker, task)) return false;
     const busy = this.#countBusyWith(worker);
-    if (!this.#sparesLastCore(worker, busy, time) && (estimate > TINY || !worker.keepsUp())) return false;
+    const isWorthKeeping = estimate <= TINY || busy + 1 === this.#settings.cores;
+    if (!this.#sparesLastCore(worker, busy, time) && !(isWorthKeeping && worker.keepsUp())) return false;
     this.#runSoon();
     this.#send(worker, task, time, false, busy);
     return true;
@@ -156,10 +163,10 @@ export class Dispatcher {
     if (!worker?.canTake) return false;
     const shared = this.queue.peek();
     const hasRoom = worker.attempts.length < this.#settings.callsPerWorker;
-    if (hasRoom && shared && precedes(shared, task)) this.#send(worker, shared, time, false);
-    else if (hasRoom || this.#canPreempt(worker, task)) this.#send(worker, task, time, !hasRoom);
-    else return false;
-    return true;
+    const next = hasRoom && shared && precedes(shared, task) ? shared : task;
+    const mayGo = hasRoom ? worker.isSafeFor(next) : this.#canPreempt(worker, next);
+    if (mayGo) this.#send(worker, next, time, !hasRoom);
+    return mayGo;
   }
 
   #serveFirst(time: number): boolean {
@@ -183,7 +190,7 @@ export class Dispatcher {
       const slot = slots[at];
       const { worker } = slot;
       if (!worker) {
-        if (!slot.error) vacant ??= slot;
+        if (slot.canStart) vacant ??= slot;
         continue;
       }
       const work = worker.attempts.length + worker.streams;
@@ -205,7 +212,8 @@ export class Dispatcher {
       return true;
     }
     if (vacant && bestFit !== IDLE) {
-      this.#grow(vacant);
+      // The pool's function may have called the pool or closed it, so the choice is made again.
+      if (this.#grow(vacant)) return false;
       // A new worker is better than one with a stream, unless starts are failing.
       const isUsable = bestFit === HAS_ROOM_BUT_STREAMS && slots.some((slot) => slot.isFailing);
       if (bestFit !== HAS_ROOM && !isUsable) return false;
@@ -220,8 +228,11 @@ export class Dispatcher {
     const { claims, attempts, streams } = worker;
     const { length } = attempts;
     const { callsPerWorker, killAfter } = this.#settings;
-    if (length < callsPerWorker) return streams > 0 ? HAS_ROOM_BUT_STREAMS : length > 0 ? HAS_ROOM : IDLE;
-    if (length >= MAX_SENT || !task.reusable || slot.queue.peek()) return UNFIT;
+    if (length < callsPerWorker) {
+      if (!worker.isSafeFor(task)) return UNFIT;
+      return streams > 0 ? HAS_ROOM_BUT_STREAMS : length > 0 ? HAS_ROOM : IDLE;
+    }
+    if (!this.#mayWaitIn(slot, worker, task)) return UNFIT;
     // A call that cannot be taken back could miss its deadline there, or be lost with a worker that is killed.
     if (!claims && (task.terms || killAfter < Infinity)) return UNFIT;
     const fit = streams > 0 ? SOON_FREE_BUT_STREAMS : SOON_FREE;
@@ -231,26 +242,33 @@ export class Dispatcher {
     return !isOverdue && worker.load + this.estimates.of(task.name, !!claims) < AHEAD ? fit : UNFIT;
   }
 
+  #mayWaitIn(slot: WorkerSlot, worker: PoolWorker, task: Task): boolean {
+    return worker.attempts.length < MAX_SENT && task.reusable && !slot.queue.peek();
+  }
+
   #findVacant(): WorkerSlot | undefined {
     for (let i = 0; i < this.#slots.length; i++) if (this.#slots[i].canStart) return this.#slots[i];
     return undefined;
   }
 
-  /** Starts a worker if more tasks wait than workers are starting. */
-  #grow(vacant: WorkerSlot): void {
+  /** Starts a worker if more tasks wait than workers are starting. Returns whether it did. */
+  #grow(vacant: WorkerSlot): boolean {
     const starting = this.#slots.filter(({ worker, error }) => worker && !error && worker.readyAt === undefined).length;
-    if (this.#countQueued() <= starting) return;
+    if (this.#countQueued() <= starting) return false;
     vacant.start();
     this.#again = true;
+    return true;
   }
 
-  #canPreempt({ hasScheduler, attempts }: PoolWorker, task: Task): boolean {
+  #canPreempt(worker: PoolWorker, task: Task): boolean {
+    const { hasScheduler, attempts } = worker;
     const isFull = attempts.length >= this.#settings.callsPerWorker;
     return (
       hasScheduler &&
       isFull &&
       outranks(task, attempts.last?.task as Task) &&
-      attempts.toArray().every((each) => outranks(task, each.task as Task))
+      attempts.toArray().every((each) => outranks(task, each.task as Task)) &&
+      worker.isSafeFor(task)
     );
   }
 
@@ -283,12 +301,19 @@ export class Dispatcher {
       if (worker.claims && length > (victim?.attempts.length ?? 1)) victim = worker;
     }
     if (kept === Infinity || !victim || this.queue.peek()) return false;
-    const isShort = (victim.attempts.last as Attempt).estimate <= SHORT;
-    if (isShort && this.#sparesLastCore(victim, this.#countBusyWith(victim), time)) {
+    if (this.#willDoAlone(victim, time)) {
       this.#runSoon();
       return false;
     }
     return this.#takeHalf(victim, kept) || slots.some(({ worker }) => worker && this.#takeHalf(worker, kept));
+  }
+
+  /** Whether a worker will have done its short calls so soon that another should not take the core of the pool's own thread. */
+  #willDoAlone(worker: PoolWorker, time: number): boolean {
+    if (!this.#groupsShortCalls || (worker.attempts.last as Attempt).estimate > SHORT) return false;
+    if (this.#countBusyWith(worker) + 1 !== this.#settings.cores || time - worker.changedAt >= AHEAD) return false;
+    // Its load still counts the calls whose answers this thread has yet to read.
+    return worker.load < AHEAD || worker.hasStartedAllBut(FEW);
   }
 
   #takeHalf(worker: PoolWorker, kept: number): boolean {

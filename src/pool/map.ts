@@ -2,7 +2,7 @@ import { onAbort } from "../core/abort.ts";
 import { StrettoError } from "../core/errors.ts";
 import type { ActiveJob } from "../core/job.ts";
 import { resolveJob } from "../core/job-options.ts";
-import { releasers } from "../link/release.ts";
+import { releaseDelivery } from "../link/release.ts";
 import { StreamReader } from "../link/stream-reader.ts";
 import type { Task } from "./pool-worker.ts";
 import type { TaskTracker } from "./task-tracker.ts";
@@ -13,11 +13,7 @@ type Outcome = { returned: boolean; value: unknown };
 /** Frees the worker of a result that nobody will get. */
 function discard(value: unknown): void {
   if (value instanceof StreamReader) value.return().catch(console.error);
-  else
-    for (const releaseOne of releasers()
-      .get(value as object)
-      ?.values() ?? [])
-      releaseOne();
+  else releaseDelivery(value as object);
 }
 
 function totalOf(items: object): number | undefined {

@@ -5,6 +5,7 @@ import type { Pending } from "../link/outgoing.ts";
 import type { Session } from "../link/session.ts";
 import {
   ITEM,
+  JOIN_POOL,
   OBJECT_REFERENCE,
   OPEN,
   OPEN_IN_CROWD,
@@ -15,6 +16,7 @@ import {
   THROW,
   URGENT_CALL,
 } from "../protocol.ts";
+import { KillGuard } from "./kill-guard.ts";
 import { LinkedList } from "./linked-list.ts";
 import type { Settings } from "./settings.ts";
 import type { TaskOf } from "./task.ts";
@@ -25,6 +27,7 @@ export interface BoundSlot {
   readonly queue: TaskQueue<Task>;
   readonly worker: PoolWorker | undefined;
   readonly error: StrettoError | undefined;
+  readonly room: number;
 }
 
 export type Task = TaskOf<BoundSlot, Attempt>;
@@ -125,6 +128,8 @@ export class PoolWorker {
   /** The calls that were taken back, and that it has yet to refuse. */
   unrefused = 0;
   readonly #callsPerWorker: number;
+  /** Undefined without `killAfter`. */
+  readonly #killGuard: KillGuard | undefined;
   /** How many more calls it gets before it retires. */
   #callsLeft: number;
   /** The latest attempt at the last look of `keepsUp`. The worker has to start it before the next look. */
@@ -137,11 +142,12 @@ export class PoolWorker {
   /** Whether it has had an urgent call since it was last idle. */
   #hadUrgent = false;
 
-  constructor(session: Session, events: WorkerEvents, { callsPerWorker, retireAfter }: Settings) {
+  constructor(session: Session, events: WorkerEvents, { callsPerWorker, retireAfter, killAfter }: Settings) {
     this.session = session;
     this.events = events;
     this.#callsPerWorker = callsPerWorker;
     this.#callsLeft = retireAfter;
+    if (killAfter < Infinity) this.#killGuard = new KillGuard(this.#probe.bind(this), () => events.freed(this));
     this.#watchArrivals();
   }
 
@@ -169,6 +175,17 @@ export class PoolWorker {
     return ahead > BATCH && ahead % BATCH !== 0;
   }
 
+  /** Tells the worker how to take the pool's calls. Resolves to whether it has a scheduler. It may be told again. */
+  join(): Promise<boolean> {
+    return this.session.outgoing.call(JOIN_POOL, [this.claims, this.#callsPerWorker]) as Promise<boolean>;
+  }
+
+  /** Whether a task may be sent now to start beside its calls, without the risk that it is killed unstarted with one of them. */
+  isSafeFor(task: Task): boolean {
+    const guard = this.#killGuard;
+    return !guard || this.attempts.length === 0 || (!!this.claims && task.reusable) || guard.admits();
+  }
+
   /** Whether it starts its calls about as fast as they are sent. It looks only now and then, as the word is the worker's too. */
   keepsUp(): boolean {
     const { claims, attempts } = this;
@@ -178,6 +195,13 @@ export class PoolWorker {
     this.#lookedAt = attempts.last;
     this.#sentSinceLook = 0;
     return true;
+  }
+
+  /** Whether no more than `count` of its calls have yet to start. It needs shared memory to tell. */
+  hasStartedAllBut(count: number): boolean {
+    let attempt = this.attempts.last;
+    for (let i = 0; i < count && attempt; i++) attempt = attempt.previous;
+    return !attempt || this.claims?.[attempt.id] === 0;
   }
 
   /**
@@ -219,6 +243,7 @@ export class PoolWorker {
     attempts.push(attempt);
     if (attempt.dueAt === NOT_DUE && this.#notDue++ === 0) this.#nextDue = attempt;
     const id = outgoing.addCall(attempt);
+    this.#killGuard?.noteCall();
     this.load += estimate;
     this.#callsLeft--;
     task.attempt = attempt;
@@ -272,6 +297,12 @@ export class PoolWorker {
     if (this.#nextDue && attempts.length - this.#notDue < this.#callsPerWorker) this.#endWait(this.#nextDue, time);
     if (attempt.task) attempt.task.attempt = undefined;
     attempt.task = undefined;
+  }
+
+  /** Resolves when the worker has started the calls that it was sent, and is not stuck in one. */
+  async #probe(): Promise<void> {
+    // A scheduler starts a call in a later task, which may come after the first answer.
+    if (await this.join()) await this.join();
   }
 
   #endWait(attempt: Attempt, time: number): void {

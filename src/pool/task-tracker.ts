@@ -86,6 +86,8 @@ export class TaskTracker {
       if (this.#hasSeenTerms) this.#dispatcher.makeWayFor(task);
       this.#dispatcher.run(time);
     }
+    // The pool's function may have closed the pool by force before the task was queued.
+    if (this.refusal && this.workers.error) this.rejectWaiting(this.refusal);
     return task;
   }
 
@@ -146,7 +148,7 @@ export class TaskTracker {
     // A call that an idle worker takes at once is read by its link, and needs no copy. But a stub in it would have to go
     // to its own worker, which only the copying finds out.
     task.borrowed =
-      !task.slot && this.#dispatcher.hasIdleWorker() && !this.workers.slots.some(({ worker }) => worker?.stubs);
+      !task.slot && this.#dispatcher.goesToIdleWorker(task) && !this.workers.slots.some(({ worker }) => worker?.stubs);
     const small = task.borrowed ? task.args : copySmall(task.args);
     if (small) {
       task.args = small;
@@ -184,16 +186,15 @@ export class TaskTracker {
 
   /** How many more calls could be under way, also in workers that have yet to start. */
   #countFreePlaces(): number {
-    const { slots } = this.workers;
-    const usable = slots.reduce((count, { error }) => (error ? count : count + 1), 0);
-    return usable * this.settings.callsPerWorker - this.workers.countRunning();
+    let free = 0;
+    for (const slot of this.workers.slots) free += slot.room;
+    return free;
   }
 
   /** A call that a slot has room for does not wait, even if that slot's worker has yet to start. */
   #admit({ slot, key }: Task): void {
     const { maxQueue, callsPerWorker } = this.settings;
-    const hasRoom =
-      (slot?.worker?.attempts.length ?? 0) < callsPerWorker && !slot?.queue.peek() && !this.#keys.isInUse(key);
+    const hasRoom = !!slot?.room && !slot.queue.peek() && !this.#keys.isInUse(key);
     const free = slot ? Math.max(Number(hasRoom), this.workers.starting * callsPerWorker) : this.#countFreePlaces();
     if (this.countQueued() < maxQueue + free) return;
     this.statistics.rejected++;

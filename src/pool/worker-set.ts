@@ -88,7 +88,7 @@ export class WorkerSet {
     this.#readers.beginClosing(timeout);
     this.#rejectReady(reason);
     this.#cancelSweep?.();
-    for (const slot of this.slots) slot.error = reason;
+    for (const slot of this.slots) slot.close(reason);
     for (const slot of this.slots) this.#retire(slot, reason);
     for (const worker of this.retiring) if (force || !worker.isUp) this.#kill(worker, reason);
     // Nothing else may be left to keep Node alive until the last reader has been waited for.

@@ -3,7 +3,6 @@ import { badOption } from "../core/options.ts";
 import { after, now } from "../core/platform.ts";
 import { open, present } from "../link/link.ts";
 import type { Link } from "../link/types.ts";
-import { JOIN_POOL } from "../protocol.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
 import { linkClosed, workerFailed } from "../transport/liveness.ts";
 import { CLAIMS, PoolWorker, type Task, type WorkerEvents } from "./pool-worker.ts";
@@ -39,6 +38,9 @@ export class WorkerSlot {
   readonly #settings: Settings;
   readonly #events: SlotEvents;
   #failures = 0;
+  /** Whether the pool's function is running. It may call the pool, or close it. */
+  #isSpawning = false;
+  #isClosed = false;
   #cancelRetry: (() => void) | undefined;
 
   constructor(settings: Settings, events: SlotEvents) {
@@ -47,7 +49,16 @@ export class WorkerSlot {
   }
 
   get canStart(): boolean {
-    return !this.worker && !this.error;
+    return !this.worker && !this.error && !this.#isSpawning;
+  }
+
+  /** How many more calls could be under way here, also if its worker has yet to start. */
+  get room(): number {
+    const { worker } = this;
+    const held = worker?.attempts.length ?? 0;
+    // A worker that is about to retire or be killed takes no call, and is replaced only when its own have ended.
+    if (this.error || (held > 0 && !worker?.canTake)) return 0;
+    return Math.max(this.#settings.callsPerWorker - held, 0);
   }
 
   /** Whether its latest worker failed to start, and none has been ready since. */
@@ -59,8 +70,9 @@ export class WorkerSlot {
   start(): void {
     let thread: AnyEndpoint | undefined;
     try {
-      thread = this.#settings.spawn() as AnyEndpoint;
+      thread = this.#spawn();
       if (!thread?.postMessage || !thread.terminate) throw badOption("The pool's function must return a new Worker.");
+      if (this.#isClosed) throw this.error;
       const session = open(thread, this.#settings.linkOptions);
       const worker = new PoolWorker(session, this.#events, this.#settings);
       const { closed } = session.shutdown;
@@ -75,6 +87,7 @@ export class WorkerSlot {
     } catch (cause) {
       // What throws here would do no better at once.
       thread?.terminate?.();
+      if (this.#isClosed) return;
       const error = startFailed(cause);
       this.#failures = Math.max(this.#failures + 1, MAX_STARTS);
       this.error = error;
@@ -92,6 +105,12 @@ export class WorkerSlot {
     };
     // The slots of many pools may have failed together, and must not all come back to one database together.
     this.#cancelRetry = after(ms * (1 - Math.random() / 2), retry, false);
+  }
+
+  /** Takes the slot down for good. */
+  close(reason: StrettoError): void {
+    this.#isClosed = true;
+    this.error = reason;
   }
 
   /** Lets a worker go that has done nothing wrong, and stops any retry. */
@@ -114,9 +133,18 @@ export class WorkerSlot {
     this.#events.slotFailed(this, error, worker);
   }
 
+  #spawn(): AnyEndpoint {
+    this.#isSpawning = true;
+    try {
+      return this.#settings.spawn() as AnyEndpoint;
+    } finally {
+      this.#isSpawning = false;
+    }
+  }
+
   async #prepare(worker: PoolWorker): Promise<void> {
     const { session } = worker;
-    const { setup, hookTimeout, callsPerWorker } = this.#settings;
+    const { setup, hookTimeout } = this.#settings;
     // No call waits for a retry, so that must not keep Node alive either.
     const isAwaited = !this.error;
     let cancelTimer: (() => void) | undefined;
@@ -130,7 +158,7 @@ export class WorkerSlot {
           new StrettoError("TIMEOUT", `A worker's setup took over ${hookTimeout} ms. Raise startTimeout.`),
         );
       cancelTimer = after(hookTimeout, giveUp, isAwaited);
-      worker.hasScheduler = (await session.outgoing.call(JOIN_POOL, [worker.claims, callsPerWorker])) as boolean;
+      worker.hasScheduler = await worker.join();
       if (setup) await Promise.race([setup(session.status.link as Link<never>), session.shutdown.closed]);
       if (session.status.endError) throw session.status.endError;
       worker.readyAt = worker.changedAt = now();

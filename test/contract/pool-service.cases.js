@@ -231,6 +231,66 @@ test("killing a call's worker costs no call that has not started", async (t) => 
   assert.same([await doomed, log.filter(Number.isInteger), errors.length], ["AbortError", range(50), 1]);
   assert(/killed/.test(errors[0]));
 });
+
+for (const [worker, callsPerWorker] of [
+  ["pool", 4],
+  ["pool-scheduled", 1],
+]) {
+  test(`nor one that could have started beside the stuck call: ${worker}`, async (t) => {
+    const { pool, started } = openPool(t, { worker, callsPerWorker, killAfter: 0 });
+    await pool.ready;
+    const stop = new AbortController();
+    const doomed = outcome(pool.with({ signal: stop.signal }).hang("a"));
+    const bytes = new Uint8Array(2 ** 21).fill(7);
+    const urgently = pool.with({ deadline: 60_000 });
+    await started("a");
+    const others = [urgently.double(1), urgently.echo(bytes), pool.with({ key: 1, deadline: 50_000 }).double(2)];
+    stop.abort();
+    assert.same([await doomed, await Promise.all(others)], ["AbortError", [2, bytes, 4]]);
+  });
+}
+
+test("with killAfter, calls still overlap", async (t) => {
+  const { pool, started, release } = openPool(t, { callsPerWorker: 3, killAfter: 1000 });
+  const held = ["a", "b", "c"].map((name) => pool.call.hold(name));
+  await started("a", "b", "c");
+  for (const name of ["a", "b", "c"]) release(name);
+  assert.same(new Set(await Promise.all(held)).size, 1);
+});
+
+test("a pool's function may call its pool, or close it", async (t) => {
+  let spawned = 0;
+  let inside = () => {};
+  const spawn = () => {
+    spawned++;
+    inside();
+    return t.spawn("pool");
+  };
+  const pool = createPool(spawn, { ...env.options, size: 1, minSize: 0, retireAfter: 2 });
+  t.defer(() => pool.close({ force: true }));
+  let inner;
+  inside = () => {
+    inner = pool.call.double(2);
+  };
+  assert.same([await pool.call.double(1), await inner, spawned], [2, 4, 1]);
+  inside = () => {
+    inner = pool.close({ force: true });
+  };
+  assert.same([await outcome(pool.call.double(3)), await inner, pool.stats().workers], ["CLOSED", undefined, 0]);
+});
+
+test("a worker that has had its calls has no room for more", async (t) => {
+  const { pool, started, release } = openPool(t, { callsPerWorker: 4, retireAfter: 1, maxQueue: 0 });
+  const held = pool.call.hold("a");
+  await started("a");
+  assert.same(await outcome(pool.call.double(1)), "QUEUE_FULL");
+  const room = pool.capacity();
+  assert(await staysPending(room));
+  release("a");
+  await Promise.all([held, room]);
+  assert.same(await pool.call.double(1), 2);
+});
+
 test("ready resolves though workers retire all the time", async (t) => {
   const { pool } = openPool(t, { size: 3, retireAfter: 1 });
   let isReady = false;

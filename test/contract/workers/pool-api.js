@@ -46,6 +46,11 @@ export function serve(options) {
         link.notify.record(name);
         while (!job.aborted);
       },
+      /** Holds the thread for 3 s, whatever happens to its call. Not every engine can stop an endless loop. */
+      hang(name) {
+        link.notify.record(name);
+        for (const end = performance.now() + 3000; performance.now() < end; );
+      },
       async overlap(value) {
         const others = inside++;
         await (value % 8 === 0 ? sleep(1) : undefined);
