@@ -1,8 +1,10 @@
 // The entry `stretto/shared`. It loads in an AudioWorklet.
 import { allocateChecked } from "./allocate.ts";
+import { recogniseCopies } from "./instances.ts";
 import { setAllocate } from "./structure.ts";
 
 setAllocate(allocateChecked);
+recogniseCopies();
 
 export { type ErrorCode, StrettoError } from "../core/errors.ts";
 export { Barrier } from "./barrier.ts";
