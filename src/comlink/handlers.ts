@@ -40,6 +40,8 @@ const proxyHandler: TransferHandler<unknown, MessagePort> = {
 };
 
 function addBuiltIns(): typeof handlers {
+  // Another copy of the package has added them, and the app may have changed them since.
+  if ("lend" in (references as object)) return handlers;
   Object.assign(references, { openPort, lend, borrow });
   return handlers.set("proxy", proxyHandler).set("throw", throwHandler);
 }

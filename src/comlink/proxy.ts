@@ -2,6 +2,7 @@
 import { StrettoError } from "../index.ts";
 import { CALL, CONSTRUCT, GET, OPEN_PORT, type Path, SET } from "./protocol.ts";
 import { createEndpoint, proxyMarker, releaseProxy } from "./symbols.ts";
+import { ofThread } from "./thread.ts";
 import { fromWire, toWire } from "./values.ts";
 
 /** The way to one object. A proxy shares it with the proxies of its members. */
@@ -17,7 +18,7 @@ export interface Reference {
 /** How many proxies of its members one proxy keeps. An app may use any number of keys on a remote dictionary. */
 const MAX_KEPT = 1024;
 
-const proxies = new WeakSet<object>();
+const proxies = ofThread("proxies.1", new WeakSet<object>());
 
 const ignore = (): void => {};
 const describe = (): string => "[remote object]";

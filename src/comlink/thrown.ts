@@ -1,13 +1,17 @@
+import { ofThread } from "./thread.ts";
 import type { TransferHandler } from "./types.ts";
 
 /** What a function threw, as transfer handlers are shown it. */
-export class Thrown {
+class ThrownValue {
   readonly value: unknown;
 
   constructor(value: unknown) {
     this.value = value;
   }
 }
+
+/** Copies of the package share their handlers, so they must share this class too. */
+export const Thrown: typeof ThrownValue = ofThread("thrown.1", ThrownValue);
 
 /** Apps that build on this handler read and extend `isError` and `value`, so those have the form that comlink gives them. */
 interface SentThrow {
@@ -19,7 +23,7 @@ interface SentThrow {
 }
 
 /** The built-in transfer handler `"throw"`. */
-export const throwHandler: TransferHandler<Thrown, SentThrow> = {
+export const throwHandler: TransferHandler<ThrownValue, SentThrow> = {
   canHandle: (value) => value instanceof Thrown,
   serialize({ value }) {
     if (!(value instanceof Error)) return [{ isError: false, value }, []];

@@ -2,6 +2,7 @@
 import { transfer as moveWith, StrettoError } from "../index.ts";
 import { ESCAPED, LENT, type Owner, TAG, type Tagged } from "./protocol.ts";
 import { proxyMarker } from "./symbols.ts";
+import { ofThread } from "./thread.ts";
 import type { ProxyMarked, TransferHandler } from "./types.ts";
 
 type Handler = TransferHandler<unknown, unknown>;
@@ -17,10 +18,10 @@ export interface References {
 }
 
 /** Filled in by `handlers.ts`, as are the references: both need proxies and links, which need this file. */
-export const handlers: Map<string, Handler> = new Map();
-export const references = {} as References;
+export const handlers: Map<string, Handler> = ofThread("handlers.1", new Map());
+export const references = ofThread("references.1", {} as References);
 
-const transferLists = new WeakMap<object, Transferable[]>();
+const transferLists = ofThread("transfers.1", new WeakMap<object, Transferable[]>());
 
 export function isObject(value: unknown): value is Record<PropertyKey, unknown> {
   return typeof value === "object" ? value !== null : typeof value === "function";

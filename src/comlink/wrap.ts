@@ -2,6 +2,7 @@
 import type { Party } from "./connection.ts";
 import { createParty, defaultEndpoint, identityOf } from "./endpoints.ts";
 import { createProxy, type Reference } from "./proxy.ts";
+import { ofThread } from "./thread.ts";
 import type { Endpoint, Remote, Unchecked } from "./types.ts";
 
 /** What is known of an endpoint. */
@@ -11,7 +12,7 @@ interface Use {
   proxies: number;
 }
 
-const uses = new WeakMap<object, Use>();
+const uses = ofThread("uses.1", new WeakMap<object, Use>());
 const collector = new FinalizationRegistry((use: Use) => dropProxy(use, true));
 
 function useOf(endpoint: Endpoint): Use {
