@@ -48,5 +48,6 @@ removeStale(join(root, outDir), (path) => isBundled(path) || hasSource(path));
 chmodSync(join(root, readJson("package.json").bin.stretto), 0o755);
 run("Bundling the runtime", process.execPath, ["scripts/bundle.js"]);
 run("Bundling stretto/comlink", process.execPath, ["scripts/bundle-comlink.js"]);
+run("Writing the CommonJS form", process.execPath, ["scripts/commonjs.js"]);
 run("Bundling the lab", process.execPath, ["scripts/assets.js"]);
 run("Bundling the demos", process.execPath, ["scripts/examples.js"]);

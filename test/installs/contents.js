@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { packageOf } from "../../scripts/layers.js";
 import { NOTICES } from "../../scripts/outputs.js";
 import { parse, specifierOf, walk } from "../../scripts/syntax.js";
+import { RUNTIME_ENTRIES } from "./commonjs.js";
 import { node, readText, tool } from "./kit.js";
 
 /** Files to plant before packing, as if an earlier build had made them. */
@@ -19,7 +20,7 @@ export const LEFTOVERS = [
 const BUNDLES = ["dist/lab/assets/", "dist/examples/"];
 
 /** It catches a package that was bundled by mistake. */
-const MOST_BYTES = 2_150_000;
+const MOST_BYTES = 2_250_000;
 
 export function testContents(project, tarball, { files, size }) {
   const installed = join(project, "node_modules/stretto");
@@ -32,7 +33,7 @@ export function testContents(project, tarball, { files, size }) {
       "README.md",
       "package.json",
     ]);
-    const isStray = (path) => LEFTOVERS.includes(path) || !/\.(js|js\.map|d\.ts|css|html|txt)$/.test(path);
+    const isStray = (path) => LEFTOVERS.includes(path) || !/\.(c?js|js\.map|d\.c?ts|css|html|txt)$/.test(path);
     assert.deepEqual(paths.filter((path) => path.startsWith("dist/")).filter(isStray), []);
     assert.equal(files.find(({ path }) => path === manifest.bin.stretto).mode & 0o111, 0o111);
     assert.ok(size < MOST_BYTES, `It takes ${size} bytes.`);
@@ -99,16 +100,16 @@ export function testContents(project, tarball, { files, size }) {
     assert.match(stdout, /All good!/);
   });
 
-  // The package is ES modules only. The other profiles ask for CommonJS, and for TypeScript's resolution of Node 10.
-  test("attw finds no problem, by its ESM-only profile", async () => {
-    const { stdout } = await node(
-      project,
-      tool(".bin/attw"),
-      tarball,
-      "--profile",
-      "esm-only",
-      "--no-definitely-typed",
-    );
-    assert.match(stdout, /stretto\/scheduler/);
+  const attw = (...args) => node(project, tool(".bin/attw"), tarball, "--no-definitely-typed", ...args);
+
+  test("attw finds no problem in the runtime's entries, by any resolution", async () => {
+    const entries = [...RUNTIME_ENTRIES, "stretto/comlink/dist/umd/node-adapter"];
+    const { stdout } = await attw("--entrypoints", ...entries.map((entry) => entry.replace("stretto", ".")));
+    assert.match(stdout, /No problems found.*stretto\/scheduler/s);
+  });
+
+  // The entries for build tools are ES modules only.
+  test("nor in any entry, by its ESM-only profile", async () => {
+    assert.match((await attw("--profile", "esm-only")).stdout, /stretto\/vite/);
   });
 }

@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { testApps } from "./apps.js";
 import { testComlinkAlias } from "./comlink-alias.js";
+import { testCommonJs } from "./commonjs.js";
 import { LEFTOVERS, testContents } from "./contents.js";
 import { testCopies } from "./copies.js";
 import { CHECKOUT, copyTree, install, newFolder, run, tool } from "./kit.js";
@@ -28,6 +29,7 @@ await install(project, tarball);
 
 testFirstSteps(project);
 testContents(project, tarball, packed);
+testCommonJs(project);
 testTypes(project);
 testServers(project);
 testApps(project);

@@ -1,5 +1,5 @@
 // The installed declarations, in each kind of project, with `skipLibCheck` off.
-import { writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { addFixture, node, tool } from "./kit.js";
@@ -29,6 +29,12 @@ export function testTypes(project) {
         check({ ...settings, module, moduleResolution, skipLibCheck: false, exactOptionalPropertyTypes: true }));
     }
   }
+
+  test("the types hold under node16, in a CommonJS file, and are those of the ES module", () => {
+    cpSync(join(folder, "runtime.ts"), join(folder, "runtime-copy.cts"));
+    const files = ["runtime-copy.cts", "required.cts", "imported.ts"];
+    return check({ files, module: "node16", lib: ["es2022", "dom"], skipLibCheck: false });
+  });
 
   test("each plugin has the type that its tool asks for", () => {
     const paths = { vite: ["vite/dist/node/index.d.ts"], rollup: ["rollup/dist/rollup.d.ts"] };
