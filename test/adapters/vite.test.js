@@ -75,3 +75,78 @@ test(
     assert.deepEqual(await visit(await preview({ ...config(app), preview: LOOPBACK })), { shown: false });
   },
 );
+
+/** Answers a request before Vite does, as a framework renders a page. */
+function addRenderer({ middlewares }) {
+  middlewares.use((_request, response) => response.end("<!doctype html>"));
+}
+
+test("isolation covers the pages of a framework's middleware, in dev and preview", async (t) => {
+  const root = createApp(t, { "dist/index.html": "" });
+  const framework = { name: "ssr", enforce: "pre", configureServer: addRenderer, configurePreviewServer: addRenderer };
+  const settings = () => ({ root, logLevel: "error", plugins: [framework, stretto({ isolation: true })] });
+  const dev = await (await createServer({ ...settings(), server: LOOPBACK })).listen();
+  t.after(() => dev.close());
+  const built = await preview({ ...settings(), preview: LOOPBACK });
+  t.after(() => built.close());
+  for (const { resolvedUrls } of [dev, built]) {
+    const { headers } = await fetch(resolvedUrls.local[0]);
+    const sent = ["Opener", "Embedder"].map((name) => headers.get(`Cross-Origin-${name}-Policy`));
+    assert.deepEqual(sent, ["same-origin", "require-corp"]);
+  }
+});
+
+const WORKERS = {
+  "index.html": '<script type="module" src="./page.js"></script>',
+  "page.js": `import { connect } from "stretto";
+    import Awaiting from "./awaits.js?worker";
+    import Classic from "./classic.js?worker";
+    const workers = {
+      byUrl: new Worker(new URL("./awaits.js", import.meta.url), { type: "module" }),
+      byImport: new Awaiting(),
+      inImport: new Worker(new URL("./imports.js", import.meta.url), { type: "module" }),
+      failing: new Worker(new URL("./fails.js", import.meta.url), { type: "module" }),
+      classicByUrl: new Worker(new URL("./classic.js", import.meta.url)),
+      classicByImport: new Classic(),
+    };
+    const ask = ([name, worker]) => connect(worker).call.answer().catch(({ code }) => code).then((one) => [name, one]);
+    Promise.all(Object.entries(workers).map(ask)).then((answers) => (window.found = Object.fromEntries(answers)));`,
+  "awaits.js": `import { expose } from "stretto";
+    const { value } = await import("./late.js");
+    expose({ answer: () => value + new URL(import.meta.url).protocol });`,
+  "imports.js": `import { expose } from "stretto";
+    import { value } from "./barrel";
+    expose({ answer: () => value });`,
+  "barrel.ts": 'export * from "./late.js"; export type Value = string;',
+  "late.js": 'export let value; for await (const one of ["late "]) value = one;',
+  "fails.js": 'await Promise.reject(new Error("Planned."));',
+  // Only a classic worker may call importScripts.
+  "classic.js": `import { expose } from "stretto";
+    importScripts("/script.js");
+    expose({ answer: async () => await self.fromScript });`,
+  "public/script.js": 'self.fromScript = "classic";',
+};
+
+test("a worker with a top-level await is built, and classic workers stay classic", inChromium, async (t) => {
+  const app = createApp(t, WORKERS);
+  await build(config(app));
+  assert.deepEqual(await visit(await preview({ ...config(app), preview: LOOPBACK })), {
+    byUrl: "late http:",
+    byImport: "late http:",
+    inImport: "late ",
+    failing: "WORKER_FAILED",
+    classicByUrl: "classic",
+    classicByImport: "classic",
+  });
+});
+
+test("a worker.format that the user has set is kept", async (t) => {
+  const app = createApp(t, WORKERS);
+  const settings = (format) => ({ ...config(app), logLevel: "silent", worker: { format } });
+  await assert.rejects(build(settings("iife")), /top-level await/i);
+  const { output } = await build(settings("es"));
+  assert.ok(
+    output.some(({ fileName }) => fileName.startsWith("assets/late-")),
+    "A module worker is split into chunks.",
+  );
+});

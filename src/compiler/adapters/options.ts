@@ -39,3 +39,8 @@ export function checkPluginOptions(options: PluginOptions, more: Record<string, 
     ...more,
   });
 }
+
+/** A text that is the same for the same options, to key a cache with. */
+export function textOf({ packages, include, exclude, development }: PluginOptions): string {
+  return [packages, include, exclude, development].join(";");
+}

@@ -1,8 +1,9 @@
-// Decides, from a file's path alone, whether and how it is compiled.
+// Decides, from a file's path alone, whether and how it is compiled, and notices the packages that match no file.
 import { readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import type { TransformOptions } from "../types.ts";
+import { isInstalled } from "./installed.ts";
 import type { FilePattern, PluginOptions } from "./options.ts";
 
 /** The extensions of JavaScript and TypeScript. */
@@ -55,22 +56,61 @@ function matcherOf(patterns: FilePattern): (path: string) => boolean {
   return (path) => tests.some((test) => test(path));
 }
 
-/** Makes the function that gives the options to compile a file with, or undefined if it is to be left alone. */
-export function createSelector(options: PluginOptions): (filename: string) => TransformOptions | undefined {
-  const packages = new Set<string | undefined>(options.packages);
+/** Picks the files to compile. Its two methods give warnings, and between them only one for each name in `packages`. */
+export interface Selector {
+  /** The options to compile a file with, or undefined if it is to be left alone. */
+  (filename: string): TransformOptions | undefined;
+  /**
+   * For the end of a build that holds the whole app: the names that no file has matched. `files` are the build's files,
+   * since those that came from a cache have not passed through the selector.
+   */
+  unmatched(files?: Iterable<string>): string[];
+  /**
+   * For whoever sees only part of an app, as a dev server or a server's build does: the names that no file can match,
+   * since the project in `folder` has no such package.
+   */
+  notInstalled(folder: string): string[];
+}
+
+/** `setting` is what the warnings call the list of packages. */
+export function createSelector(options: PluginOptions, setting: string = "the option packages"): Selector {
+  const packages = new Set(options.packages);
+  /** The names that have neither matched a file nor been warned of. */
+  const waiting = new Set(packages);
   const isIncluded = matcherOf(options.include ?? /./);
   const isExcluded = matcherOf(options.exclude ?? []);
   const owners = new Map<string, Owner>();
-  return (filename) => {
+
+  function select(filename: string): TransformOptions | undefined {
     const path = withSlashes(filename);
     if (!SCRIPT.test(path) || path.includes("\0") || isExcluded(path)) return undefined;
-    const { name, root = "", type } = ownerOf(dirname(filename), owners);
+    const { name = "", root = "", type } = ownerOf(dirname(filename), owners);
     if (name === "stretto" && OWN_CODE.test(withSlashes(relative(root, filename)))) return undefined;
     // An alias is known only by its folder, and a linked package only by its manifest.
-    const all = packages.has(name) || packages.has(INSTALLED_NAME.exec(path)?.[1]);
+    const matched = [name, INSTALLED_NAME.exec(path)?.[1] ?? ""].filter((one) => packages.has(one));
+    for (const one of matched) waiting.delete(one);
+    const all = matched.length > 0;
     if (!all && !isIncluded(path)) return undefined;
     const format = type === "module" && !/\.c[jt]s$/.test(path) ? "module" : undefined;
     // Read for each file, since Vite tells its plugin only later whether it is serving.
     return { filename, all, format, development: options.development };
-  };
+  }
+
+  function warnOf(names: string[], problem: string): string[] {
+    for (const name of names) waiting.delete(name);
+    return names.map((name) => `"${name}" is in ${setting}, but ${problem}`);
+  }
+
+  function unmatched(files: Iterable<string> = []): string[] {
+    if (waiting.size > 0) for (const file of files) select(file);
+    const advice = "Check its spelling, and that it is imported, and neither external nor excluded.";
+    return warnOf([...waiting], `matched no file of this build. ${advice}`);
+  }
+
+  function notInstalled(folder: string): string[] {
+    const names = [...waiting].filter((name) => !isInstalled(name, folder));
+    return warnOf(names, `no package of that name is installed for ${folder}. Check its spelling.`);
+  }
+
+  return Object.assign(select, { unmatched, notInstalled });
 }

@@ -1,0 +1,35 @@
+// Tells whether a project has a package, without a build that would load it.
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+/** These also name the packages that are not in a node_modules above the project: nested, linked or zipped ones. */
+const PACKAGE_LISTS = [
+  "package.json",
+  "package-lock.json",
+  "node_modules/.package-lock.json",
+  "pnpm-lock.yaml",
+  "yarn.lock",
+  "bun.lock",
+];
+
+function foldersAbove(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersAbove(dirname(folder))];
+}
+
+function mentions(file: string, name: string): boolean {
+  const escaped = name.replaceAll(".", "\\.");
+  // As in `"pako": "^2"`, `pako@2.1.0:` and `"name": "pako"`.
+  const mention = new RegExp(`[\\s"':]${escaped}["']?[@:]|"name": *"${escaped}"`);
+  return existsSync(file) && mention.test(readFileSync(file, "utf8"));
+}
+
+/** Whether a file in this folder can import a package. Unlike Node, bundlers do not look in `NODE_PATH`. */
+export function isImportable(name: string, folder: string): boolean {
+  return foldersAbove(resolve(folder)).some((above) => existsSync(join(above, "node_modules", name)));
+}
+
+/** Whether a folder, or one above it, has a package in its node_modules, its manifest or its lock file. */
+export function isInstalled(name: string, folder: string): boolean {
+  const isListedIn = (above: string): boolean => PACKAGE_LISTS.some((list) => mentions(join(above, list), name));
+  return isImportable(name, folder) || foldersAbove(resolve(folder)).some(isListedIn);
+}
