@@ -1,78 +1,11 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, test } from "node:test";
-import { promisify } from "node:util";
-import commonjs from "@rollup/plugin-commonjs";
-import { nodeResolve } from "@rollup/plugin-node-resolve";
-import * as esbuild from "esbuild";
-import { rollup } from "rollup";
 import esbuildPlugin from "stretto/esbuild";
-import rollupPlugin from "stretto/rollup";
-import vitePlugin from "stretto/vite";
-import webpackPlugin from "stretto/webpack";
-import * as vite from "vite";
-import webpack from "webpack";
+import { BUILDS, BUNDLE } from "./builds.js";
 import * as project from "./project.js";
 
 const { createApp, EXPECTED, PACKAGES, printed } = project;
-const BUNDLE = "out/bundle.mjs";
-
-/** Each builds `BUNDLE` with a source map, and gives its warnings as one text. */
-const BUILDS = {
-  async esbuild(app, entry, options, more) {
-    const { warnings } = await esbuild.build({
-      entryPoints: [entry],
-      absWorkingDir: app,
-      outfile: BUNDLE,
-      bundle: true,
-      format: "esm",
-      sourcemap: true,
-      logLevel: "silent",
-      plugins: [esbuildPlugin(options)],
-      ...more,
-    });
-    return warnings.map(({ text }) => text).join("\n");
-  },
-  async rollup(app, entry, options) {
-    const warnings = [];
-    const bundle = await rollup({
-      input: join(app, entry),
-      plugins: [nodeResolve(), commonjs(), rollupPlugin(options)],
-      onwarn: ({ message }) => warnings.push(message),
-    });
-    await bundle.write({ file: join(app, BUNDLE), sourcemap: true });
-    return warnings.join("\n");
-  },
-  async webpack(app, entry, options) {
-    const stats = await promisify(webpack)({
-      mode: "none",
-      context: app,
-      entry: `./${entry}`,
-      devtool: "source-map",
-      output: { path: join(app, "out"), filename: "bundle.mjs" },
-      plugins: [webpackPlugin(options)],
-    });
-    const { errors, warnings } = stats.toJson({ all: false, errors: true, warnings: true });
-    if (errors.length > 0) throw new Error(errors[0].message);
-    return warnings.map(({ message }) => message).join("\n");
-  },
-  async vite(app, entry, options) {
-    const warnings = [];
-    await vite.build({
-      root: app,
-      customLogger: { ...vite.createLogger("silent"), warn: (message) => warnings.push(message) },
-      logLevel: "warn",
-      plugins: [vitePlugin(options)],
-      build: {
-        outDir: "out",
-        sourcemap: true,
-        minify: false,
-        lib: { entry, formats: ["es"], fileName: () => "bundle.mjs" },
-      },
-    });
-    return warnings.join("\n");
-  },
-};
 
 for (const [name, build] of Object.entries(BUILDS)) {
   describe(name, () => {
@@ -97,6 +30,7 @@ for (const [name, build] of Object.entries(BUILDS)) {
       assert.match((await project.node(app, ["--enable-source-maps", BUNDLE])).stderr, project.MAPPED_STACK);
     });
 
+    if (name === "loader") return;
     test("has a named export too, and refuses bad options", async () => {
       const { stretto, default: plugin } = await import(`stretto/${name}`);
       assert.equal(stretto, plugin);
@@ -135,4 +69,21 @@ test("esbuild keeps its own loaders, and may leave the runtime external", async 
   const app = createApp(t, { "functions.js": `export ${project.counter("jsx", project.MARK)}\n(() => <b />);` });
   await BUILDS.esbuild(app, "main.js", {}, { loader: { ".js": "jsx" }, packages: "external" });
   assert.deepEqual(await printed(app, [BUNDLE]), { jsx: "preempted" });
+});
+
+test("esbuild leaves to other plugins their own modules, and a file that only gets a warning", async (t) => {
+  const app = createApp(t, { "main.js": 'import "./warns.js"; import "text:./directive.js";' });
+  const loaded = [];
+  const other = {
+    name: "other",
+    setup(build) {
+      build.onResolve({ filter: /^text:/ }, ({ path }) => ({ path: join(app, path.slice(5)), namespace: "text" }));
+      build.onLoad({ filter: /(warns|directive)\.js$/ }, ({ path }) => {
+        loaded.push(basename(path));
+        return { contents: "" };
+      });
+    },
+  };
+  assert.match(await BUILDS.esbuild(app, "main.js", {}, { plugins: [esbuildPlugin(), other] }), project.WARNING);
+  assert.deepEqual(loaded.sort(), ["directive.js", "warns.js"]);
 });
