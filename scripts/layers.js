@@ -64,11 +64,12 @@ function runtimeFault(node, ancestors) {
 
 /**
  * The packages that a file of src/ may import. Users get only the dependencies, so any other package is for files that
- * the manifest's `files` keep out of the tarball, and that reach users only inside a bundle.
+ * the manifest's `files` keep out of the tarball, or that scripts/libraries.js replaces: both reach users only as bundles.
  */
 export function packagesFor(path, { files, dependencies, devDependencies }) {
   const isLeftOut = picomatch(files.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
-  return Object.keys({ ...dependencies, ...(isLeftOut(`dist/${path.replace(/\.ts$/, ".js")}`) && devDependencies) });
+  const isBundled = path.startsWith("lab/libraries/") || isLeftOut(`dist/${path.replace(/\.ts$/, ".js")}`);
+  return Object.keys({ ...dependencies, ...(isBundled && devDependencies) });
 }
 
 /** The rules that one file breaks. `path` is relative to src/, and `dependencies` are the packages that it may import. */

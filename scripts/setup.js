@@ -26,7 +26,8 @@ function run(what, command, args, options) {
   process.exit(status ?? 1);
 }
 
-// Under `prepare`, npm has just installed, and is still running.
+// Under `postprepare`, npm has just installed, and is still running. That script is what builds a git install: npm runs
+// it in its clone. `prepare` would too, but npm takes that for an install script of the tarball, and warns or refuses.
 if (!process.argv.includes("--build-only") && !isInstalled()) {
   console.error("Installing the development dependencies...");
   const args = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
@@ -49,5 +50,6 @@ chmodSync(join(root, readJson("package.json").bin.stretto), 0o755);
 run("Bundling the runtime", process.execPath, ["scripts/bundle.js"]);
 run("Bundling stretto/comlink", process.execPath, ["scripts/bundle-comlink.js"]);
 run("Writing the CommonJS form", process.execPath, ["scripts/commonjs.js"]);
+run("Bundling the command's libraries", process.execPath, ["scripts/libraries.js"]);
 run("Bundling the lab", process.execPath, ["scripts/assets.js"]);
 run("Bundling the demos", process.execPath, ["scripts/examples.js"]);

@@ -1,7 +1,7 @@
 // `stretto lab`
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { renderUnicodeCompact } from "uqr";
+import { renderUnicodeCompact } from "../lab/libraries/uqr.ts";
 import { type Lab, type LabOptions, startLab } from "../lab/server/lab.ts";
 import { EVERY_ADDRESS } from "../lab/server/network.ts";
 

@@ -1,4 +1,4 @@
-import { SingleBar } from "cli-progress";
+import { SingleBar } from "../lab/libraries/cli-progress.ts";
 import { formatTime } from "../lab/measure/index.ts";
 import { type Entry, titleOf } from "../lab/plan/index.ts";
 import type { EntryResult } from "../lab/results/format.ts";

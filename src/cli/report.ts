@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
-import { SingleBar } from "cli-progress";
 import { type Advice, adviseSeries } from "../lab/analysis/advice.ts";
 import { describeProblems, InputError, readResults } from "../lab/analysis/folder.ts";
 import { counted, type Results } from "../lab/analysis/model.ts";
+import { SingleBar } from "../lab/libraries/cli-progress.ts";
 import { writeReport } from "../lab/report/index.ts";
 
 const HELP = `Usage: stretto report DIR [--trim] [--json]

@@ -17,10 +17,13 @@ export const LEFTOVERS = [
   "dist/examples/old/main.js",
 ];
 
-const BUNDLES = ["dist/lab/assets/", "dist/examples/"];
+const BUNDLES = ["dist/lab/assets/", "dist/examples/", "dist/lab/libraries/"];
 
 /** It catches a package that was bundled by mistake. */
-const MOST_BYTES = 2_250_000;
+const MOST_BYTES = 2_350_000;
+
+/** With Stretto itself. */
+const MOST_PACKAGES = 20;
 
 export function testContents(project, tarball, { files, size }) {
   const installed = join(project, "node_modules/stretto");
@@ -74,11 +77,18 @@ export function testContents(project, tarball, { files, size }) {
       Object.keys(packages).filter((path) => packages[path].hasInstallScript),
       [],
     );
+    // npm counts `prepare` too, for a package that is not from a registry.
+    assert.equal(manifest.scripts.prepare, undefined);
     const tools = ["vite", "rollup", "esbuild", "webpack", "typescript"];
     assert.deepEqual(
       tools.filter((name) => existsSync(join(project, "node_modules", name))),
       [],
     );
+  });
+
+  test(`it brings at most ${MOST_PACKAGES} packages`, () => {
+    const found = Object.keys(JSON.parse(readText(project, "node_modules/.package-lock.json")).packages);
+    assert.ok(found.includes("node_modules/stretto") && found.length <= MOST_PACKAGES, found.join("\n"));
   });
 
   test("each package inside a bundle has its licence beside it", () => {

@@ -67,7 +67,7 @@ export function serve(t, cwd, ...args) {
   return new Promise((resolve, reject) => {
     const read = (chunk) => {
       text += chunk;
-      const [, url] = /(http:\/\/\S+)\s/.exec(output()) ?? [];
+      const [, url] = /(https?:\/\/\S+)\s/.exec(output()) ?? [];
       if (url) resolve({ url, output });
     };
     child.stdout.on("data", read);
@@ -82,11 +82,12 @@ export function copyTree(to) {
   cpSync(CHECKOUT, to, { recursive: true, filter: isSource });
 }
 
-/** Installs Stretto into a new, empty project. */
+/** Installs Stretto into a new, empty project. npm must have nothing to warn of, such as a script to approve. */
 export async function install(project, from) {
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{ "name": "project", "private": true, "type": "module" }');
-  await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", from);
+  const { stderr } = await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", from);
+  assert.doesNotMatch(stderr, /install-scripts|EBADENGINE/);
 }
 
 /** Copies a folder of fixtures/ into a project, and gives its path there. */

@@ -1,6 +1,8 @@
 // A user's first minutes, which must go the same way however the package was installed.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { get } from "node:https";
 import { join } from "node:path";
 import { test } from "node:test";
 import { addFixture, CHECKOUT, node, printed, readText, run, serve } from "./kit.js";
@@ -40,6 +42,23 @@ export function testFirstSteps(project) {
     writeFileSync(plan, JSON.stringify({ test: "patterns", timeBox: 1 }));
     const { stdout } = await node(project, COMMAND, "bench", plan, "--out", "patterns");
     assert.match(stdout, /^Skipped comlink: .*\n1 ok, in /m);
+  });
+
+  test("stretto lab --host makes a certificate, and draws its link", async (t) => {
+    const { url, output } = await serve(
+      t,
+      project,
+      join(project, COMMAND),
+      "lab",
+      "--host",
+      "127.0.0.1",
+      "--port",
+      "0",
+    );
+    const [{ socket }] = await once(get(url, { rejectUnauthorized: false }), "response");
+    const { fingerprint256 } = socket.getPeerCertificate();
+    socket.destroy();
+    assert.match(output(), new RegExp(`█.*${fingerprint256}`, "s"));
   });
 
   test("stretto lab serves its page, the demos that it links to, and what they load", async (t) => {

@@ -58,9 +58,10 @@ test("two ways to one file are no circle, and the tools may have circles", () =>
   assert.deepEqual(importCircles(files), []);
 });
 
-test("only a file that is not shipped may import a development dependency", () => {
+test("only a file that is shipped only in a bundle may import a development dependency", () => {
   const manifest = { files: ["dist", "!dist/lab/page/**"], dependencies: { a: "1" }, devDependencies: { b: "1" } };
   assert.deepEqual(packagesFor("lab/page/one.ts", manifest), ["a", "b"]);
+  assert.deepEqual(packagesFor("lab/libraries/b.ts", manifest), ["a", "b"]);
   assert.deepEqual(packagesFor("lab/run/one.ts", manifest), ["a"]);
 });
 

@@ -1,4 +1,4 @@
-import * as v from "valibot";
+import * as v from "../libraries/valibot.ts";
 import { parseSidecar } from "../results/files.ts";
 import { type EntryResult, FORMAT } from "../results/format.ts";
 

@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { closest } from "../libraries/fastest-levenshtein.ts";
 
 /** Letter case, spaces, hyphens and underscores do not tell names apart. */
 function plain(name: string): string {

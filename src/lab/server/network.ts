@@ -27,7 +27,7 @@ export function namesOf(address: string, interfaces = networkInterfaces()): stri
 
 /** What `startServer` needs to serve HTTPS on `address`, with a new self-signed certificate that stays in memory. */
 export async function secureNetwork(address: string): Promise<Network & { fingerprint: string }> {
-  const { generate } = await import("selfsigned");
+  const { generate } = await import("../libraries/selfsigned.ts");
   const names = namesOf(address);
   const altNames = names.map((name) =>
     isIP(name) ? { type: 7 as const, ip: name } : { type: 2 as const, value: name },
