@@ -72,8 +72,12 @@ export interface Selector {
   notInstalled(folder: string): string[];
 }
 
-/** `setting` is what the warnings call the list of packages. */
-export function createSelector(options: PluginOptions, setting: string = "the option packages"): Selector {
+/** `setting` is what the warnings call the list of packages. `onMatch` hears of each name in it that a file matches. */
+export function createSelector(
+  options: PluginOptions,
+  setting: string = "the option packages",
+  onMatch?: (name: string) => void,
+): Selector {
   const packages = new Set(options.packages);
   /** The names that have neither matched a file nor been warned of. */
   const waiting = new Set(packages);
@@ -89,6 +93,7 @@ export function createSelector(options: PluginOptions, setting: string = "the op
     // An alias is known only by its folder, and a linked package only by its manifest.
     const matched = [name, INSTALLED_NAME.exec(path)?.[1] ?? ""].filter((one) => packages.has(one));
     for (const one of matched) waiting.delete(one);
+    for (const one of matched) onMatch?.(one);
     const all = matched.length > 0;
     if (!all && !isIncluded(path)) return undefined;
     const format = type === "module" && !/\.c[jt]s$/.test(path) ? "module" : undefined;
