@@ -28,6 +28,27 @@ const dropAdvice = {
   }),
 };
 
+/**
+ * Leaves out what only a test's environment needs. Without the imports of core/globals.ts its names mean the globals, and
+ * the real clock is the app's. Nothing moves, so the source map holds.
+ */
+const useGlobals = {
+  name: "use-globals",
+  transform: (source, path) => ({
+    code: source
+      .replace(/^import \{[^}]*\} from "[^"]*\/globals\.ts";$/m, (line) => line.replace(/./g, " "))
+      .replace(/^export function realNow[^}]*\}$/m, (lines) => `export { now as realNow };${lines.replace(/./g, "")}`)
+      .replace(/realNow\(\)/g, (call) => (path.endsWith("timers.ts") ? "now    ()" : call)),
+    map: null,
+  }),
+};
+
+/** esbuild prints a class that names itself as `Ring = class Ring2`, and users would see that name. Nothing moves. */
+function withClassNames(code) {
+  const names = [...code.matchAll(/\b(\w+) = class \1[2]\b/g)].map(([, name]) => name);
+  return names.reduce((text, name) => text.replace(new RegExp(`\\b${name}2\\b`, "g"), `${name} `), code);
+}
+
 const shortenNames = (names, forBrowsers) => ({
   name: "shorten-names",
   transform: (source, path) =>
@@ -39,7 +60,7 @@ const shortenNames = (names, forBrowsers) => ({
       target: "es2022",
       sourcemap: "external",
       ...(name === "index" && { mangleProps: new RegExp(`^(${Object.keys(names).join("|")})$`), mangleCache: names }),
-    }),
+    }).then(({ code, map }) => ({ code: withClassNames(code), map })),
 });
 
 export async function bundleRuntime(folder, names = shortNames()) {
@@ -55,7 +76,7 @@ export async function bundleRuntime(folder, names = shortNames()) {
     optimization: { inlineConst: { mode: "all", pass: 3 } },
     preserveEntrySignatures: "strict",
     plugins: [
-      folder === BROWSER_FOLDER && [dropServerCode, dropAdvice],
+      folder === BROWSER_FOLDER && [dropServerCode, dropAdvice, useGlobals],
       shortenNames(names, folder === BROWSER_FOLDER),
     ],
     output: {

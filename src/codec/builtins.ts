@@ -1,4 +1,5 @@
 import { StrettoError } from "../core/errors.ts";
+import { structuredClone } from "../core/globals.ts";
 import { isJavaScriptCore, NodeBuffer } from "../core/platform.ts";
 import { TYPED_ARRAYS } from "../core/typed-arrays.ts";
 import { LONG_ARRAY } from "./limits.ts";
@@ -15,7 +16,8 @@ export const PURE_BASE: RegExp = /^(Date|Number|String|Boolean|BigInt|Map|Set|Re
 /** The error classes that arrive as themselves. The index is what is sent. */
 export const errorClasses: { name: string; prototype: Error }[] = [
   Error,
-  DOMException,
+  // An import must not throw, even where there are only the language's own globals.
+  /* @__PURE__ */ (() => globalThis.DOMException ?? Error)(),
   StrettoError,
   EvalError,
   RangeError,
@@ -25,6 +27,9 @@ export const errorClasses: { name: string; prototype: Error }[] = [
   URIError,
   AggregateError,
 ];
+
+/** Where that list has `DOMException`. */
+export const DOM_EXCEPTION = 1;
 
 /** The global names of the classes of views. The index is what is sent. */
 export const viewNames: string[] = /* @__PURE__ */ (() => [

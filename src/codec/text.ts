@@ -1,3 +1,4 @@
+import { TextDecoder, TextEncoder } from "../core/globals.ts";
 import { BULK_CHARS, BULK_WIDE_CHARS, IDLE_BYTES } from "./limits.ts";
 
 /*

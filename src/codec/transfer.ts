@@ -1,5 +1,11 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { StrettoError } from "../core/errors.ts";
+import { threads } from "../core/platform.ts";
 import { marks } from "./marks.ts";
+
+/** Node 20 lacks it. */
+const isUntransferable = /* @__PURE__ */ (() =>
+  (threads as { isMarkedAsUntransferable?(item: object): boolean } | undefined)?.isMarkedAsUntransferable)();
 
 /** Whether a value has an identity. */
 const isObject = (value: unknown): value is object => Object(value) === value;
@@ -24,6 +30,8 @@ export function transfer<T>(value: T, transferables: readonly object[]): T {
       "transfer() takes an object and an array of unshared buffers or ports, as in transfer(view, [view.buffer]).",
     );
   }
+  // Node keeps some buffers for itself, such as the pool that small Buffers are slices of. Their views are copied.
+  if (FOR_SERVERS) transferables = transferables.filter((item) => !isUntransferable?.(item));
   marks().on.set(value, [...takeMark(value), ...transferables]);
   marks().count++;
   return value;

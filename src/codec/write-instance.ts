@@ -2,8 +2,8 @@ import { isSharedBuffer, NodeBuffer, threads } from "../core/platform.ts";
 import {
   baseName,
   contentOf,
+  DOM_EXCEPTION,
   type ErrorProperty,
-  errorClasses,
   errorIndex,
   type Fields,
   PURE_BASE,
@@ -73,7 +73,7 @@ function writeError(writer: Writer, error: Fields): void {
   writer.uint(Tag.ERROR);
   writer.uint(index);
   // A DOMException takes its name and message only from its constructor.
-  writer.items(errorClasses[index] === DOMException ? [error.message, error.name] : []);
+  writer.items(index === DOM_EXCEPTION ? [error.message, error.name] : []);
   writer.items(propertiesOf(writer, error));
 }
 

@@ -1,3 +1,5 @@
+import { FOR_SERVERS } from "./build.ts";
+import { ticks } from "./globals.ts";
 import { inPage, isJavaScriptCore, threads } from "./platform.ts";
 
 /** A way to go on once every microtask has run, those that other microtasks queue too, with no timer or I/O between. */
@@ -13,7 +15,7 @@ const LISTENERS = 64;
 
 /** Node runs a tick that a microtask has queued only when no microtask is left. */
 function byTicks(callback: () => void): Checkpoint {
-  const { nextTick } = process;
+  const { nextTick } = FOR_SERVERS ? ticks : process;
   const queueTick = (): void => nextTick(callback);
   const resolved = Promise.resolve();
   return { request: () => resolved.then(queueTick), isNear: true };

@@ -1,8 +1,10 @@
 import { onAbort } from "./abort.ts";
+import { FOR_SERVERS } from "./build.ts";
 import { advice, StrettoError } from "./errors.ts";
 import type { ActiveJob } from "./job.ts";
 import { badOption, between, checkOptions, ofType, oneOf, type Rule } from "./options.ts";
-import { after, now } from "./platform.ts";
+import { now } from "./platform.ts";
+import { after, atAppTime } from "./timers.ts";
 
 /** How urgent a job is, and when to give up on it. A job made inside a job inherits deadline, priority and signal. */
 export interface JobOptions {
@@ -96,7 +98,8 @@ export function watchTerms(
   terms: JobTerms,
   name: string,
   end: (reason: unknown, hasExpired: boolean) => void,
-  setAlarm = (at: number, callback: () => void): (() => void) => after(at - now(), callback),
+  setAlarm = (at: number, callback: () => void): (() => void) =>
+    FOR_SERVERS ? atAppTime(at, callback) : after(at - now(), callback),
 ): (() => void) | undefined {
   const { signal, expiresAt } = terms;
   if (signal?.aborted) return void end(signal.reason, false);

@@ -4,6 +4,7 @@
  */
 
 import type { Writable } from "node:stream";
+import { setImmediate } from "./globals.ts";
 import { perThread } from "./thread.ts";
 
 /** The name of the symbol of the method that makes a worker's stream post what it keeps: in Node, and in Bun. */

@@ -67,7 +67,7 @@ export function needsPrivatePort(): boolean {
   return !captured;
 }
 
-/** This thread's clock, in milliseconds. */
+/** This thread's clock in milliseconds, as the app sees it. */
 export function now(): number {
   return performance.now();
 }
@@ -98,21 +98,6 @@ export function canBlock(): boolean {
     }
   }
   return blocks;
-}
-
-/**
- * Calls back after `ms`, and never before: a native timer may fire early, and cannot wait longer than 24 days.
- * `ms` may be infinite. Returns the cancel function.
- */
-export function after(ms: number, callback: () => void, keepAlive = true): () => void {
-  const due = now() + ms;
-  let timer: ReturnType<typeof setTimeout>;
-  const arm = (): void => {
-    timer = setTimeout(() => (now() < due ? arm() : callback()), Math.min(Math.max(due - now(), 0) + 1, 2 ** 31 - 1));
-    if (!keepAlive) timer.unref?.();
-  };
-  if (ms < Infinity) arm();
-  return () => clearTimeout(timer);
 }
 
 const resolved: Promise<void> = /* @__PURE__ */ Promise.resolve();

@@ -1,3 +1,5 @@
+import { FOR_SERVERS } from "./build.ts";
+import { setImmediate, setTimeout } from "./globals.ts";
 import { builtin, inFirefoxPage, inPage, now } from "./platform.ts";
 
 /** In a worker, timers get their turn at least this often (ms). */
@@ -12,7 +14,7 @@ const TIMER_PATIENCE = 8;
  * on when that fires, and waits for it alone once it is overdue.
  */
 export function createTurn(callback: () => void): () => void {
-  const immediate = builtin<typeof import("node:timers")>("timers")?.setImmediate;
+  const immediate = FOR_SERVERS ? setImmediate : builtin<typeof import("node:timers")>("timers")?.setImmediate;
   if (immediate) return () => void immediate(callback);
 
   let channel: MessageChannel | undefined;

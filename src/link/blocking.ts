@@ -1,9 +1,11 @@
 import type { Decoder } from "../codec/index.ts";
+import { FOR_SERVERS } from "../core/build.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
 import { advice, StrettoError, unsupported } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { expiryError, type JobOptions, type JobTerms, resolveJob } from "../core/job-options.ts";
 import { canBlock, now } from "../core/platform.ts";
+import { clockLag } from "../core/timers.ts";
 import { CALL, nextBlockingId, RETURN, UNSENDABLE } from "../protocol.ts";
 import { Blocker } from "../transport/blocker.ts";
 import type { Channel } from "../transport/channel.ts";
@@ -58,7 +60,7 @@ export class BlockingCalls {
       if (!blocker.begin(id)) throw deadlockError();
       if (!channel.transport) {
         const until = expiring?.expiresAt ?? now() + ms;
-        blocker.awaitPeer(until);
+        blocker.awaitPeer(FOR_SERVERS ? until + clockLag() : until);
         ms = until - now();
       }
       if (channel.transport) {

@@ -1,4 +1,5 @@
 import { type Decoder, notReceivable } from "../codec/index.ts";
+import { MessageChannel } from "../core/globals.ts";
 import { BUFFER_LOST, BUFFER_SEEN } from "../protocol.ts";
 import type { Wire } from "./wire.ts";
 

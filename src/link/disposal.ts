@@ -1,7 +1,9 @@
 // When a remote object is disposed: after it has been delivered, once nothing holds it any more.
+
 import type { Job } from "../core/job.ts";
-import { ASYNC_DISPOSE, after, DISPOSE } from "../core/platform.ts";
+import { ASYNC_DISPOSE, DISPOSE } from "../core/platform.ts";
 import { perThread } from "../core/thread.ts";
+import { after } from "../core/timers.ts";
 import { markedFieldsOf } from "./remote-members.ts";
 import { type Callable, type HoldingJob, isRemote, type LetGo, originOf } from "./remote-state.ts";
 

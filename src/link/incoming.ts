@@ -3,6 +3,7 @@ import { runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
 import { running } from "../core/job.ts";
 import type { JobRunner } from "../core/runner.ts";
+import { clockLag } from "../core/timers.ts";
 import {
   CALL,
   CALLBACK,
@@ -65,7 +66,8 @@ export class Incoming {
     else if (this.#methods.length < MAX_METHODS) this.#methods.push(target);
     const job = new IncomingJob(this.#parts.status.link, this.#parts.cancellations, kind, id, target);
     if (typeof head === "object") {
-      const offset = this.#parts.channel.port.clockOffset(head[1]);
+      let offset = this.#parts.channel.port.clockOffset(head[1]);
+      if (FOR_SERVERS) offset -= clockLag();
       job.hasTerms = true;
       job.deadlineAt = head[2] + offset;
       job.priority = head[3];

@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { requireSharedMemory } from "../core/capabilities.ts";
 import { advice, unsupported } from "../core/errors.ts";
 import { checkJobOptions } from "../core/job-options.ts";
@@ -6,6 +7,13 @@ import { ASYNC_DISPOSE, inWebWorker, threads } from "../core/platform.ts";
 import { perThread } from "../core/thread.ts";
 import { type AnyEndpoint, type Endpoint, listen } from "../transport/endpoint.ts";
 import { linkClosed, scriptFailed } from "../transport/liveness.ts";
+import {
+  endpointOf,
+  isSimulatedWorker,
+  offerPort,
+  type SimulatedWorker,
+  simulatesWorkers,
+} from "../transport/simulated-worker.ts";
 import { type LinkOptions, linkRules } from "./options.ts";
 import { Session } from "./session.ts";
 import { createStubs } from "./stubs.ts";
@@ -19,7 +27,8 @@ export function open(endpoint: AnyEndpoint, options: LinkOptions): Session {
   checkOptions(options, linkRules());
   if (options.transport === "shared") requireSharedMemory();
   if (linked().has(endpoint)) throw badOption(`This endpoint has had a link.${advice("Use a new endpoint.")}`);
-  const session = new Session(endpoint, options);
+  const session =
+    FOR_SERVERS && isSimulatedWorker(endpoint) ? openSimulated(endpoint, options) : new Session(endpoint, options);
   linked().add(endpoint);
   return session;
 }
@@ -116,6 +125,7 @@ export function connect<Api>(target: object, options: LinkOptions = {}): Link<Ap
  */
 export function expose<HostApi = UnknownApi>(api: object, options: Omit<LinkOptions, "expose"> = {}): Link<HostApi> {
   check("The API to expose", api, ofType("object"));
+  if (FOR_SERVERS && simulatesWorkers()) return exposeInSimulation(api, options);
   const parent = threads?.parentPort ?? (inWebWorker() && globalThis);
   if (!parent) {
     throw unsupported(`expose() works only in a worker.${advice("Use serve() or connect(port, { expose }).")}`);
@@ -123,4 +133,18 @@ export function expose<HostApi = UnknownApi>(api: object, options: Omit<LinkOpti
   const session = open(parent as AnyEndpoint, { ...options, expose: api });
   session.referenced = true;
   return present(session);
+}
+
+/** Both ends are on one thread, where a blocking call could never be answered. On messages it is refused at once. */
+function openSimulated(worker: SimulatedWorker, options: LinkOptions): Session {
+  const endpoint = endpointOf(worker, (error) => session.shutdown.finish(error));
+  const session: Session = new Session(endpoint, { ...options, transport: "message" });
+  return session;
+}
+
+function exposeInSimulation<HostApi>(api: object, options: LinkOptions): Link<HostApi> {
+  const serve = (port: MessagePort): Link<HostApi> =>
+    present(open(port, { ...options, expose: api, transport: "message" }));
+  checkOptions(options, linkRules());
+  return serve(offerPort(serve));
 }

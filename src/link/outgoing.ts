@@ -2,7 +2,8 @@ import { FOR_SERVERS } from "../core/build.ts";
 import { advice, StrettoError } from "../core/errors.ts";
 import { running } from "../core/job.ts";
 import { expiryError, type JobOptions, type JobTerms, resolveJob, watchTerms } from "../core/job-options.ts";
-import { after, now } from "../core/platform.ts";
+import { now } from "../core/platform.ts";
+import { after, clockLag } from "../core/timers.ts";
 import {
   CALL,
   CALLBACK,
@@ -287,5 +288,9 @@ function jobHead(code: Target, target: Target, terms: JobTerms): JobHead {
   const time = now();
   terms.signal?.throwIfAborted();
   if (time > terms.expiresAt) throw expiryError(terms, targetName(target));
+  const lag = FOR_SERVERS && clockLag();
+  // The peer knows only how its clock stands to this thread's real one.
+  if (lag)
+    return [code, time + lag, terms.deadlineAt + lag, terms.priority, terms.expiresAt + lag, terms.firm, terms.name];
   return [code, time, terms.deadlineAt, terms.priority, terms.expiresAt, terms.firm, terms.name];
 }

@@ -1,5 +1,5 @@
 import type { StrettoError } from "../core/errors.ts";
-import { after, now } from "../core/platform.ts";
+import { after, realNow } from "../core/timers.ts";
 import { BOTH_STAY, CLOSE, RECEIVER_IS_ENDED, SENDER_EXITS } from "../protocol.ts";
 import type { Channel } from "../transport/channel.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
@@ -91,7 +91,8 @@ export class Shutdown {
       this.#resolveClosed(status.endError ?? error);
     };
     const ending = peerIsExiting ? undefined : endpoint.terminate?.();
-    if (ending) this.#cancelTimer = after(Math.max(this.#stoppedAt + PATIENCE - now(), MIN_TERMINATE_PATIENCE), done);
+    if (ending)
+      this.#cancelTimer = after(Math.max(this.#stoppedAt + PATIENCE - realNow(), MIN_TERMINATE_PATIENCE), done);
     Promise.resolve(ending).then(done, done);
   }
 
@@ -99,7 +100,7 @@ export class Shutdown {
   #stop(error: StrettoError): boolean {
     if (this.#parts.status.endError) return false;
     this.#parts.status.endError = error;
-    this.#stoppedAt = now();
+    this.#stoppedAt = realNow();
     this.#stopAll(error);
     return true;
   }

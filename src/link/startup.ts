@@ -1,5 +1,5 @@
 import { advice, StrettoError } from "../core/errors.ts";
-import { after } from "../core/platform.ts";
+import { after } from "../core/timers.ts";
 
 /** The wait for the peer to start, and its time-out. */
 export class Startup {

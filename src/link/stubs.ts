@@ -11,6 +11,17 @@ const MAX_KEPT = 1024;
 
 const describe = (): string => "[remote methods]";
 
+/** Jest's spies assign to the method. */
+const replaceable = (value: unknown): PropertyDescriptor => ({ value, configurable: true, writable: true });
+
+/** Other spies look for the method's descriptor along the prototypes, and give up without one. */
+const describing =
+  (get: (target: never, name: string) => unknown) =>
+  (target: never, name: string | symbol): PropertyDescriptor | undefined => {
+    const value = typeof name === "string" && !(name in target) && get(target, name);
+    return value ? replaceable(value) : Reflect.getOwnPropertyDescriptor(target, name);
+  };
+
 /** Calls a method by its name, which has dots if it is a path: `todos.add`. */
 export type Invoke = (name: string, args: unknown[]) => unknown;
 
@@ -32,9 +43,13 @@ export function createStubs<Stubs>(invoke: Invoke, lasts?: boolean, base: object
     if (FOR_SERVERS && isFunction && (isMethod || PROBED_ON_FUNCTION.test(name))) return undefined;
     const path = prefix + name;
     const value = createStubs(invoke, lasts, (...args: unknown[]) => invoke(path, args), `${path}.`);
-    if (lasts && kept++ < MAX_KEPT) Reflect.defineProperty(base, name, { value, configurable: true });
+    if (lasts && kept++ < MAX_KEPT)
+      Reflect.defineProperty(base, name, FOR_SERVERS ? replaceable(value) : { value, configurable: true });
     return value;
   };
-  const proxy = new Proxy(lasts && isFunction ? describe : lasts ? {} : base, { get });
+  const proxy = new Proxy(
+    lasts && isFunction ? describe : lasts ? {} : base,
+    FOR_SERVERS && lasts ? { get, getOwnPropertyDescriptor: describing(get) } : { get },
+  );
   return lasts ? Object.setPrototypeOf(base, proxy) : (proxy as Stubs);
 }

@@ -1,5 +1,5 @@
 import { precedes } from "../core/heap.ts";
-import { after, now } from "../core/platform.ts";
+import { after, realNow } from "../core/timers.ts";
 import { Arrivals } from "./arrivals.ts";
 import { AHEAD, Estimates } from "./estimates.ts";
 import { type Attempt, MAX_SENT, type PoolWorker, type Task } from "./pool-worker.ts";
@@ -152,7 +152,7 @@ export class Dispatcher {
 
   readonly #runWhenDue = (): void => {
     this.#isRunDue = false;
-    this.run(now());
+    this.run(realNow());
   };
 
   #servePinned(slot: WorkerSlot, time: number): boolean {

@@ -1,6 +1,7 @@
 import type { StrettoError } from "../core/errors.ts";
 import type { JobTerms } from "../core/job-options.ts";
-import { isBun, isDeno, now, threads } from "../core/platform.ts";
+import { isBun, isDeno, threads } from "../core/platform.ts";
+import { realNow } from "../core/timers.ts";
 import type { Pending } from "../link/outgoing.ts";
 import type { Session } from "../link/session.ts";
 import {
@@ -209,7 +210,7 @@ export class PoolWorker {
    * a twentieth of the time, and show only how fast they are read. There one look serves several.
    */
   timeOfAnswer(): number {
-    const time = this.#answersWithoutClock > 0 ? this.changedAt : now();
+    const time = this.#answersWithoutClock > 0 ? this.changedAt : realNow();
     const hasBacklog =
       this.#answersWithoutClock > 0 || (this.attempts.length > BATCH && this.session.channel.inbox.backlog() >= 8);
     if (hasBacklog) this.#answersWithoutClock = (this.#answersWithoutClock + 1) % 8;
@@ -267,7 +268,7 @@ export class PoolWorker {
     if (!this.claims || attempt.id >= CLAIMS || Atomics.exchange(this.claims, attempt.id, 0) === 0) return false;
     this.unrefused++;
     this.#callsLeft++;
-    const time = now();
+    const time = realNow();
     if (this.attempts.length === 1) this.countTime(time);
     this.forget(attempt, time);
     return true;
@@ -329,7 +330,7 @@ export class PoolWorker {
   }
 
   #count(isStream: boolean, change: number): void {
-    if (isStream) this.countTime(now());
+    if (isStream) this.countTime(realNow());
     if (isStream) this.streams += change;
     else this.stubs += change;
     this.hasHadStubs ||= !isStream;

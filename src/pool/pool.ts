@@ -2,7 +2,7 @@ import { StrettoError } from "../core/errors.ts";
 import { runningJob } from "../core/job.ts";
 import { checkJobOptions, JOB_RULES, resolveJob } from "../core/job-options.ts";
 import { between, check, checkOptions, ofType, type Rule } from "../core/options.ts";
-import { after } from "../core/platform.ts";
+import { after } from "../core/timers.ts";
 import { seal } from "../link/link.ts";
 import { createStubs } from "../link/stubs.ts";
 import type { UnknownApi } from "../link/types.ts";

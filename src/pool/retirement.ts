@@ -1,6 +1,7 @@
 // How a healthy worker is ended: after its streams, and after `teardown`.
+
 import { StrettoError } from "../core/errors.ts";
-import { after, now } from "../core/platform.ts";
+import { after, realNow } from "../core/timers.ts";
 import type { Link } from "../link/types.ts";
 import type { PoolWorker } from "./pool-worker.ts";
 import type { Settings } from "./settings.ts";
@@ -23,7 +24,7 @@ const pause = (): Promise<void> => new Promise((resolve) => after(POLL_INTERVAL,
 
 /** Gives the aborted calls that a worker is still running a moment to stop. */
 export async function waitForAborted(worker: PoolWorker): Promise<void> {
-  for (const until = now() + ABORT_PATIENCE; worker.attempts.length > 0 && now() < until; ) await pause();
+  for (const until = realNow() + ABORT_PATIENCE; worker.attempts.length > 0 && realNow() < until; ) await pause();
 }
 
 /** Waits for the readers of retiring workers' streams. It watches them together, as a program may read one after another. */
@@ -40,8 +41,8 @@ export class ReaderWatch {
 
   /** From now on stubs and idle readers are not waited for, and nothing is for longer than `timeout` ms. */
   beginClosing(timeout: number = STREAM_PATIENCE): void {
-    this.#activeAt = now();
-    this.#giveUpAt ??= now() + timeout;
+    this.#activeAt = realNow();
+    this.#giveUpAt ??= realNow() + timeout;
   }
 
   /** Resolves once nothing of this thread needs the worker. */
@@ -58,11 +59,11 @@ export class ReaderWatch {
       const { channel, outgoing, handles } = each.session;
       progress += channel.inbox.taken + outgoing.streamReads;
       if (handles.flowing.size > 0) patience = NEXT_READ_PATIENCE;
-      if (countOwed(each) > 0) this.#activeAt = now();
+      if (countOwed(each) > 0) this.#activeAt = realNow();
     }
-    if (progress !== this.#progress) this.#activeAt = now();
+    if (progress !== this.#progress) this.#activeAt = realNow();
     this.#progress = progress;
-    return now() < Math.min(this.#activeAt + patience, this.#giveUpAt);
+    return realNow() < Math.min(this.#activeAt + patience, this.#giveUpAt);
   }
 }
 

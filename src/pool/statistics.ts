@@ -1,5 +1,5 @@
 import { createHistogram, type Histogram } from "../core/histogram.ts";
-import { now } from "../core/platform.ts";
+import { realNow } from "../core/timers.ts";
 import type { PoolWorker } from "./pool-worker.ts";
 import type { PoolStats } from "./types.ts";
 
@@ -18,13 +18,13 @@ export class Statistics {
 
   /** Counts a worker that is gone. */
   countLife(worker: PoolWorker): void {
-    const time = now();
+    const time = realNow();
     this.#pastLives += time - (worker.readyAt ?? time);
     this.#pastBusyTime += busyTimeOf(worker, time);
   }
 
   read(workers: PoolWorker[], queued: number): PoolStats {
-    const time = now();
+    const time = realNow();
     const lives = workers.reduce((sum, { readyAt = time }) => sum + time - readyAt, this.#pastLives);
     const busyTime = workers.reduce((sum, worker) => sum + busyTimeOf(worker, time), this.#pastBusyTime);
     return {

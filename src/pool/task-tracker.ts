@@ -1,7 +1,8 @@
 import { captureContext } from "../core/context.ts";
 import { StrettoError } from "../core/errors.ts";
 import { type JobTerms, watchTerms } from "../core/job-options.ts";
-import { after, now } from "../core/platform.ts";
+import { now } from "../core/platform.ts";
+import { after, realNow } from "../core/timers.ts";
 import { DEFAULT_MAX_MESSAGE_BYTES } from "../link/options.ts";
 import { workerFailed } from "../transport/liveness.ts";
 import { Capacity } from "./capacity.ts";
@@ -48,7 +49,7 @@ export class TaskTracker {
     const { classes, maxMessageBytes = DEFAULT_MAX_MESSAGE_BYTES } = settings.linkOptions;
     const events = {
       attemptEnded: this.#attemptEnded.bind(this),
-      freed: (worker: PoolWorker) => this.#moveOn(now(), worker),
+      freed: (worker: PoolWorker) => this.#moveOn(realNow(), worker),
       slotChanged: this.#slotChanged.bind(this),
     };
     this.settings = settings;
@@ -72,7 +73,7 @@ export class TaskTracker {
     reject: (error: unknown) => void,
   ): Task {
     if (this.refusal || terms) this.#refuseIfUnwanted(terms);
-    const time = now();
+    const time = realNow();
     const task: Task = new TaskOf(name, args, terms, this.#order++, time, resolve, reject);
     if (placement !== undefined) this.#place(task, placement);
     if (this.settings.maxQueue < Infinity && typeof placement !== "object") this.#admit(task);
@@ -96,8 +97,8 @@ export class TaskTracker {
     if (task.attempt && !task.settled) this.#abortBehind(task.attempt);
     if (task.settled) return;
     const { attempt } = task;
-    const time = now();
-    this.#settle(task, false, reason, time);
+    const time = realNow();
+    this.#settle(task, false, reason);
     if (attempt && !attempt.worker.takeBack(attempt)) {
       this.#abortedButRunning++;
       attempt.worker.cancel(attempt, reason);
@@ -125,7 +126,7 @@ export class TaskTracker {
     for (const { queue } of only ? [only] : [this.#dispatcher, ...this.workers.slots]) {
       for (let task = queue.peek(); task; task = queue.peek()) {
         queue.remove(task);
-        this.#settle(task, false, error, now());
+        this.#settle(task, false, error);
         this.#passKeyOn(task);
       }
     }
@@ -229,7 +230,7 @@ export class TaskTracker {
     });
   }
 
-  #settle(task: Task, returned: boolean, value: unknown, time: number): void {
+  #settle(task: Task, returned: boolean, value: unknown): void {
     const { statistics } = this;
     task.settled = true;
     task.args = NO_ARGUMENTS;
@@ -237,7 +238,7 @@ export class TaskTracker {
     task.context = undefined;
     task.stop?.();
     task.letGo?.();
-    if (time >= task.first) statistics.missedDeadlines++;
+    if (task.first < Infinity && now() >= task.first) statistics.missedDeadlines++;
     if (returned) {
       statistics.completed++;
       task.resolve(value);
@@ -250,7 +251,7 @@ export class TaskTracker {
   #attemptEnded(attempt: Attempt, returned: boolean, value: unknown): void {
     const { worker } = attempt;
     const task = attempt.task as Task;
-    const time = task.terms ? now() : worker.timeOfAnswer();
+    const time = task.terms ? realNow() : worker.timeOfAnswer();
     const { endError } = worker.session.status;
     worker.countTime(time);
     if (endError) {
@@ -268,7 +269,7 @@ export class TaskTracker {
       this.statistics.runTimes.add(runTime);
       // A quick failure may never have reached the handler, and must not make a long method pass for short.
       if (returned || runTime >= AHEAD) this.#dispatcher.estimates.add(task.name, runTime);
-      this.#settle(task, returned, value, time);
+      this.#settle(task, returned, value);
     }
     if (task.hasKey) this.#passKeyOn(task);
     this.#moveOn(time, worker, this.#hasSeenTerms || !worker.canWaitForBatch);
@@ -286,7 +287,7 @@ export class TaskTracker {
       worker.used = true;
       worker.forget(attempt, time);
       if (task.settled) this.#abortedButRunning--;
-      else this.#settle(task, false, error === this.refusal ? error : asDeath(error), time);
+      else this.#settle(task, false, error === this.refusal ? error : asDeath(error));
       this.#passKeyOn(task);
     }
     // Its slot moves on when all its calls have been heard of, which keeps their order.
@@ -302,7 +303,7 @@ export class TaskTracker {
       this.capacity.fail(this.refusal);
       this.rejectWaiting(error);
     } else if (slot.error) this.rejectWaiting(slot.error, slot);
-    this.#moveOn(now(), undefined);
+    this.#moveOn(realNow(), undefined);
   }
 
   /** `worker` is the one that has less to do now, if any. */

@@ -1,5 +1,5 @@
 import { StrettoError } from "../core/errors.ts";
-import { after, now } from "../core/platform.ts";
+import { after, realNow } from "../core/timers.ts";
 import type { PoolWorker, WorkerEvents } from "./pool-worker.ts";
 import { ReaderWatch, tearDown, waitForAborted } from "./retirement.ts";
 import type { Settings } from "./settings.ts";
@@ -175,7 +175,7 @@ export class WorkerSet {
     for (const slot of this.slots.slice(minSize)) {
       const { worker } = slot;
       if (!worker?.isUp || worker.isBusy || worker.stubs > 0 || worker.session.isInUse()) continue;
-      const left = worker.changedAt + idleTimeout - now();
+      const left = worker.changedAt + idleTimeout - realNow();
       if (left > 0) next = Math.min(next, left);
       else
         this.#retire(

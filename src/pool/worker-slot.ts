@@ -1,6 +1,7 @@
 import { StrettoError } from "../core/errors.ts";
 import { badOption } from "../core/options.ts";
-import { after, now } from "../core/platform.ts";
+import { soon } from "../core/platform.ts";
+import { after, realNow } from "../core/timers.ts";
 import { open, present } from "../link/link.ts";
 import type { Link } from "../link/types.ts";
 import type { AnyEndpoint } from "../transport/endpoint.ts";
@@ -91,7 +92,7 @@ export class WorkerSlot {
       const error = startFailed(cause);
       this.#failures = Math.max(this.#failures + 1, MAX_STARTS);
       this.error = error;
-      queueMicrotask(() => this.#events.slotFailed(this, error, undefined));
+      soon(() => this.#events.slotFailed(this, error, undefined));
     }
   }
 
@@ -126,7 +127,7 @@ export class WorkerSlot {
   lost(worker: PoolWorker, cause: unknown): void {
     if (this.worker !== worker) return;
     this.worker = undefined;
-    const hadStarted = worker.used || now() - (worker.readyAt ?? Infinity) > PROBATION;
+    const hadStarted = worker.used || realNow() - (worker.readyAt ?? Infinity) > PROBATION;
     const error = worker.readyAt === undefined ? startFailed(cause) : asDeath(cause as StrettoError);
     this.#failures = hadStarted ? 0 : this.#failures + 1;
     if (this.#failures >= MAX_STARTS) this.error = startFailed(cause);
@@ -161,7 +162,7 @@ export class WorkerSlot {
       worker.hasScheduler = await worker.join();
       if (setup) await Promise.race([setup(session.status.link as Link<never>), session.shutdown.closed]);
       if (session.status.endError) throw session.status.endError;
-      worker.readyAt = worker.changedAt = now();
+      worker.readyAt = worker.changedAt = realNow();
       session.isInBackground = false;
       if (this.worker !== worker) return;
       this.hasBeenReady = true;

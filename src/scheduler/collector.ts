@@ -1,4 +1,5 @@
 import { FOR_SERVERS } from "../core/build.ts";
+import { setImmediate } from "../core/globals.ts";
 import { builtin, isBun, isDeno } from "../core/platform.ts";
 
 /** A profiler that has run for longer than this many ms is started again, so that it tells of one slice alone. */
@@ -28,7 +29,7 @@ export function createCollector(): Collector | undefined {
     watch(time) {
       if (startedAt !== undefined && time - startedAt < STALE) return;
       // A profiler keeps a record of every collection, so it must not run on.
-      if (startedAt === undefined) builtin<typeof import("node:timers")>("timers")?.setImmediate(pauses).unref();
+      if (startedAt === undefined) setImmediate(pauses).unref();
       else profiler.stop();
       profiler.start();
       startedAt = time;

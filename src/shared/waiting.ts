@@ -1,6 +1,8 @@
 import { unsupported } from "../core/errors.ts";
+import { clearInterval, setInterval, setTimeout } from "../core/globals.ts";
 import { between, check } from "../core/options.ts";
-import { canBlock, canWaitAsync, now } from "../core/platform.ts";
+import { canBlock, canWaitAsync } from "../core/platform.ts";
+import { realNow } from "../core/timers.ts";
 import { SIGNAL } from "./structure.ts";
 
 /*
@@ -25,11 +27,11 @@ export function block(words: Int32Array, attempt: () => unknown, timeout = Infin
   if (!canBlock()) throw unsupported(`This thread cannot block. Use ${method}Async().`);
   check("timeout", timeout, between(0));
   if (attempt()) return true;
-  const until = now() + timeout;
+  const until = realNow() + timeout;
   for (;;) {
     const signal = Atomics.or(words, SIGNAL, 1) | 1;
     if (attempt()) return true;
-    const left = until - now();
+    const left = until - realNow();
     if (left <= 0) return false;
     Atomics.wait(words, SIGNAL, signal, left);
   }
@@ -39,14 +41,14 @@ export function block(words: Int32Array, attempt: () => unknown, timeout = Infin
 export async function park(words: Int32Array, attempt: () => unknown, timeout = Infinity): Promise<boolean> {
   check("timeout", timeout, between(0));
   if (attempt()) return true;
-  const until = now() + timeout;
+  const until = realNow() + timeout;
   // An open `waitAsync` does not keep Node alive.
-  const keepAlive = setInterval(now, 2 ** 30);
+  const keepAlive = setInterval(realNow, 2 ** 30);
   try {
     for (;;) {
       const signal = Atomics.or(words, SIGNAL, 1) | 1;
       if (attempt()) return true;
-      const left = until - now();
+      const left = until - realNow();
       if (left <= 0) return false;
       if (canWaitAsync()) await Atomics.waitAsync(words, SIGNAL, signal, left).value;
       else await new Promise((resolve) => setTimeout(resolve, 1));

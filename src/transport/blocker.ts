@@ -1,7 +1,9 @@
 import type { Room } from "../codec/index.ts";
 import { advice, unsupported } from "../core/errors.ts";
-import { now, threads } from "../core/platform.ts";
+import { threads } from "../core/platform.ts";
+import { realNow } from "../core/timers.ts";
 import type { Channel } from "./channel.ts";
+import { cloneForLater } from "./clone.ts";
 import { workerFailed } from "./liveness.ts";
 import { BROKEN, Mailbox, type Outcome, PASSED } from "./mailbox.ts";
 import { GUEST_BLOCKED, OWNER_BLOCKED, STATE, WAITING } from "./memory.ts";
@@ -51,11 +53,11 @@ export class Blocker {
     return !peerBlockedOn(this.#channel) && (!!peer || !Atomics.load(this.#own, GUEST_BLOCKED));
   }
 
-  /** Waits until the peer has judged this end's block, and opens the channel. Returns false if `until` came first. */
+  /** Waits until the peer has judged this end's block, and opens the channel. Returns false if the real time `until` came first. */
   awaitPeer(until: number): boolean {
     const channel = this.#channel;
-    while (Atomics.wait(this.#own, STATE, WAITING, Math.min(until - now(), GREETING_INTERVAL)) !== "not-equal") {
-      if (now() >= until) break;
+    while (Atomics.wait(this.#own, STATE, WAITING, Math.min(until - realNow(), GREETING_INTERVAL)) !== "not-equal") {
+      if (realNow() >= until) break;
       if (channel.state === WAITING) channel.port.greetAgain();
     }
     if (channel.state !== WAITING) channel.open();
@@ -81,8 +83,8 @@ export class Blocker {
   /** They were posted before the reply, but other messages may be in front of them. */
   #readAttachments(id: number): boolean {
     const channel = this.#channel;
-    for (const until = now() + ATTACHMENT_PATIENCE; channel.replyAttachments?.replyTo !== id; channel.peek()) {
-      if (now() > until) return false;
+    for (const until = realNow() + ATTACHMENT_PATIENCE; channel.replyAttachments?.replyTo !== id; channel.peek()) {
+      if (realNow() > until) return false;
     }
     this.attachments = channel.replyAttachments.values;
     return true;
@@ -113,7 +115,7 @@ export class Replier {
     }
     if (attachments) this.#channel.port.post({ replyTo: id, values: attachments }, transfers);
     // Transferred buffers were copied into the payload, and only need detaching.
-    else if (transfers) structuredClone(0, { transfer: transfers as Transferable[] });
+    else if (transfers) cloneForLater([], transfers);
     return hasPassed(this.#mailbox.send(kind, id, payload), this.#channel);
   }
 }

@@ -1,4 +1,4 @@
-import { after } from "../core/platform.ts";
+import { after } from "../core/timers.ts";
 import type { Channel } from "./channel.ts";
 
 /** Without shared memory, frames are known only as they arrive. They get up to this many timer ticks to stop coming. */

@@ -3,8 +3,9 @@ import { FOR_SERVERS } from "../core/build.ts";
 import { sharedMemoryProblem } from "../core/capabilities.ts";
 import { rootContext, runInCopy } from "../core/context.ts";
 import type { StrettoError } from "../core/errors.ts";
-import { after, threads } from "../core/platform.ts";
-import { ITEM, PART, type PortMessage, RETURN, type ReplyAttachments, WEIGHT_BYTES } from "../protocol.ts";
+import { threads } from "../core/platform.ts";
+import { after } from "../core/timers.ts";
+import { CALLBACK, ITEM, PART, type PortMessage, RETURN, type ReplyAttachments, WEIGHT_BYTES } from "../protocol.ts";
 import type { AnyEndpoint } from "./endpoint.ts";
 import { Inbox, type OpenFrame } from "./inbox.ts";
 import type { OnGone } from "./liveness.ts";
@@ -241,8 +242,8 @@ export class Channel implements Source {
   /** Without shared memory, most frames come with a task of their own, and need no pump. */
   #deliverInTask(): void {
     const { inbox } = this;
-    // Node takes a thousand messages before it lets a timer in, so parts are left to the pump.
-    if (inbox.open() && inbox.kind !== PART) {
+    // Node takes a thousand messages before it lets a timer in, so parts, and a stream's reads, are left to the pump.
+    if (inbox.open() && inbox.kind !== PART && !(FOR_SERVERS && threads && inbox.kind === CALLBACK)) {
       if (!FOR_SERVERS || inbox.kind === RETURN) this.deliver();
       else runInCopy(rootContext, this.deliver, this);
     }

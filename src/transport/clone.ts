@@ -1,4 +1,5 @@
 import { advice, StrettoError } from "../core/errors.ts";
+import { structuredClone } from "../core/globals.ts";
 import { isSharedBuffer } from "../core/platform.ts";
 
 /** The error for a value that the platform refused to clone. */

@@ -1,4 +1,4 @@
-import { builtin } from "../core/platform.ts";
+import { builtin, threads } from "../core/platform.ts";
 import { MARK } from "../protocol.ts";
 
 /** What a link can be made over: a web `Worker`, a `node:worker_threads` `Worker` or a `MessagePort`, or what `windowEndpoint` gives. */
@@ -88,6 +88,7 @@ export function listenMarked(endpoint: AnyEndpoint, listener: (message: unknown)
 /** Node and Deno do this when a port's last listener goes. In Bun, a `ref()` outlasts the listeners. */
 export function unrefIfUnheard(endpoint: AnyEndpoint): void {
   const events = builtin<typeof import("node:events")>("events");
-  const unheard = endpoint instanceof MessagePort && events?.getEventListeners(endpoint, "message").length === 0;
-  if (unheard) (endpoint as AnyEndpoint).unref?.();
+  const isPort = [globalThis.MessagePort, threads?.MessagePort].some((Class) => Class && endpoint instanceof Class);
+  const unheard = isPort && events?.getEventListeners(endpoint as never, "message").length === 0;
+  if (unheard) endpoint.unref?.();
 }

@@ -1,6 +1,8 @@
 import { FOR_SERVERS } from "../core/build.ts";
 import { advice, StrettoError } from "../core/errors.ts";
-import { after, inPage, inWebWorker, isBun, isDeno, threads } from "../core/platform.ts";
+import { setImmediate, setTimeout } from "../core/globals.ts";
+import { inPage, inWebWorker, isBun, isDeno, soon, threads } from "../core/platform.ts";
+import { after } from "../core/timers.ts";
 import { type AnyEndpoint, listen, patch } from "./endpoint.ts";
 
 /** Hears why a thread is gone. */
@@ -50,7 +52,7 @@ export function intercept<Name extends string>(
  */
 export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onGone: OnGone): Array<() => void> {
   if (!endpoint.terminate) return [listen(endpoint, "close", () => onGone(linkClosed()))];
-  if (FOR_SERVERS && endpoint.threadId === -1) queueMicrotask(() => onGone(workerFailed("had already ended")));
+  if (FOR_SERVERS && endpoint.threadId === -1) soon(() => onGone(workerFailed("had already ended")));
   // Deno's and Bun's errors are reported with the exit that follows, since Bun runs the worker's last words in between.
   let failure: StrettoError | undefined;
   const exited = (code: number): void => onGone(failure ?? workerFailed(`exited with code ${code}`));

@@ -1,5 +1,6 @@
 import { type Memory, memoryOf, type Room } from "../codec/index.ts";
-import { canBlock, now } from "../core/platform.ts";
+import { canBlock } from "../core/platform.ts";
+import { realNow } from "../core/timers.ts";
 import {
   CLOSED,
   EMPTY,
@@ -118,7 +119,7 @@ export class Mailbox implements Room {
   #waitWhile(value: number, ms: number): boolean {
     const block = this.#block;
     const spinner = this.#spinner;
-    let time = now();
+    let time = realNow();
     const until = time + ms;
     let spins = spinner.goesOn(time);
     for (;;) {
@@ -128,7 +129,7 @@ export class Mailbox implements Room {
         spinner.arrived(time);
         return true;
       }
-      time = now();
+      time = realNow();
       spins &&= spinner.goesOn(time);
       if (time >= until) {
         spinner.until = 0;

@@ -1,7 +1,9 @@
 import { notReceivable } from "../codec/index.ts";
 import { FOR_SERVERS } from "../core/build.ts";
 import { advice, unsupported } from "../core/errors.ts";
-import { isDeno, isJavaScriptCore, needsPrivatePort, now, threads } from "../core/platform.ts";
+import { MessageChannel } from "../core/globals.ts";
+import { isDeno, isJavaScriptCore, needsPrivatePort, threads } from "../core/platform.ts";
+import { realNow } from "../core/timers.ts";
 import {
   CACHED,
   GOODBYE,
@@ -139,7 +141,7 @@ export class Port {
    * sent, so the least difference ever seen is the best estimate. It errs late, by the quickest message's journey.
    */
   clockOffset(sentAt: number): number {
-    this.#clockOffset = Math.min(this.#clockOffset, now() - sentAt);
+    this.#clockOffset = Math.min(this.#clockOffset, realNow() - sentAt);
     return this.#clockOffset;
   }
 
@@ -238,7 +240,7 @@ export class Port {
 
   #greeting(step: number): Greeting {
     const shared = step < 2 ? this.#block : undefined;
-    return { version: VERSION, step, time: now(), maxMessageBytes: this.#limit, shared, lock: this.#lock };
+    return { version: VERSION, step, time: realNow(), maxMessageBytes: this.#limit, shared, lock: this.#lock };
   }
 
   #listenOn(port: MessagePort & AnyEndpoint): void {

@@ -71,6 +71,18 @@ test(
 );
 
 test(
+  "a small Buffer that is transferred is copied, and what cannot be transferred is refused in Stretto's words",
+  async (t) => {
+    const small = Buffer.from("pooled");
+    const give = () => transfer(small, [small.buffer]);
+    const link = t.link("blocking", { expose: { give, spoil: () => transfer({}, [{}]) } });
+    assert.same([`${await link.call.host("give")}`, `${small}`], ["pooled", "pooled"]);
+    await assert.rejects(link.call.host("spoil"), { code: "NOT_CLONEABLE" });
+  },
+  nodeShared,
+);
+
+test(
   "a transferred result is copied and detached; one that needs the port works only in Node",
   async (t) => {
     const bytes = new Uint8Array(100_000).fill(2);

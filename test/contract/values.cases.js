@@ -154,6 +154,9 @@ test(
     const back = await t.link("api").call.echo(Buffer.from("pooled"));
     assert(Buffer.isBuffer(back));
     assert.same([back.toString(), back.buffer.byteLength], ["pooled", 6]);
+    const small = Buffer.from("pooled");
+    const moved = await t.link("api").call.echo(transfer(small, [small.buffer]));
+    assert.same([`${moved}`, moved.buffer.byteLength, `${small}`], ["pooled", 6, "pooled"]);
   },
   { needs: () => env.node },
 );

@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { mock, test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { ReaderWatch } from "../../dist/pool/retirement.js";
+
+// A pool keeps the timers and the clock that it finds as it loads.
+let clock = 0;
+mock.timers.enable({ apis: ["setTimeout"] });
+mock.method(performance, "now", () => clock);
+const { ReaderWatch } = await import("../../dist/pool/retirement.js");
 
 function workerWithStream(isFlowing) {
   const session = {
@@ -13,10 +18,8 @@ function workerWithStream(isFlowing) {
 }
 
 /** The second of a fake clock at which a closing pool gives up on an unread stream, while another is read every 2 s. */
-async function secondsWaited(t, { readsUntil, timeout }) {
+async function secondsWaited({ readsUntil, timeout }) {
   let seconds = 0;
-  t.mock.timers.enable({ apis: ["setTimeout"] });
-  t.mock.method(performance, "now", () => seconds * 1000);
   const [read, unread] = [workerWithStream(true), workerWithStream(false)];
   const watch = new ReaderWatch(new Set([read, unread]));
   watch.beginClosing(timeout);
@@ -25,16 +28,15 @@ async function secondsWaited(t, { readsUntil, timeout }) {
   while (!hasGivenUp) {
     seconds += 2;
     if (seconds <= readsUntil) read.session.outgoing.streamReads++;
-    t.mock.timers.tick(2000);
+    clock += 2000;
+    mock.timers.tick(2000);
     await nextTurn();
   }
   return seconds;
 }
 
-test("close waits while any stream is read, for 30 s or for its timeout", async (t) => {
-  assert.equal(await secondsWaited(t, { readsUntil: 10 }), 16);
-  t.mock.reset();
-  assert.equal(await secondsWaited(t, { readsUntil: Infinity }), 30);
-  t.mock.reset();
-  assert.equal(await secondsWaited(t, { readsUntil: Infinity, timeout: 39_000 }), 40);
+test("close waits while any stream is read, for 30 s or for its timeout", async () => {
+  assert.equal(await secondsWaited({ readsUntil: 10 }), 16);
+  assert.equal(await secondsWaited({ readsUntil: Infinity }), 30);
+  assert.equal(await secondsWaited({ readsUntil: Infinity, timeout: 39_000 }), 40);
 });

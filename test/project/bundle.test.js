@@ -189,3 +189,9 @@ test("an app that imports only connect leaves the pool out", async () => {
   assert.notEqual(inPool(await sourcesInApp("createPool")).length, 0);
   assert.deepEqual(inPool(await sourcesInApp("connect")), []);
 });
+
+test("each exported class has the name that it is exported by", () => {
+  const classes = Object.entries({ ...main, ...scheduler, ...shared }).filter(([name]) => /^[A-Z][a-z]/.test(name));
+  assert(classes.length > 5);
+  for (const [name, Class] of classes) assert.equal(Class.name, name);
+});

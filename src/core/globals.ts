@@ -1,0 +1,65 @@
+/*
+ * The globals that a test's environment may lack or fake, as the platform itself has them. Jest's jsdom has no
+ * `TextEncoder`, and under fake timers a `setImmediate` never fires, though the worker that it waits for is real.
+ *
+ * Each has its global's name. The bundles for browsers drop every import of this file, and so use the globals themselves.
+ */
+import type { TransferListItem } from "node:worker_threads";
+import { builtin, isBun, isDeno, threads } from "./platform.ts";
+
+type Globals = typeof globalThis;
+
+/** A property as it was before any fake timers. Those of Jest, Vitest and Sinon keep the original on their `clock`. */
+function unfaked<Owner, Name extends keyof Owner & string>(owner: Owner | undefined, name: Name): Owner[Name] {
+  const value = owner?.[name] as Owner[Name] & { clock?: Record<string, Owner[Name]> };
+  return value?.clock?.[`_${name}`] ?? value;
+}
+
+/** One of Node's own modules. Deno and Bun only imitate those, and do better with their globals. */
+const ofNode = (name: string): Globals | undefined => (isDeno || isBun ? undefined : builtin<Globals>(name));
+
+const platformGlobal = <Name extends keyof Globals & string>(module: string, name: Name): Globals[Name] =>
+  unfaked(ofNode(module) ?? globalThis, name);
+
+export const MessageChannel: Globals["MessageChannel"] = /* @__PURE__ */ platformGlobal(
+  "worker_threads",
+  "MessageChannel",
+);
+export const TextEncoder: Globals["TextEncoder"] = /* @__PURE__ */ platformGlobal("util", "TextEncoder");
+export const TextDecoder: Globals["TextDecoder"] = /* @__PURE__ */ platformGlobal("util", "TextDecoder");
+export const setTimeout: Globals["setTimeout"] = /* @__PURE__ */ platformGlobal("timers", "setTimeout");
+export const clearTimeout: Globals["clearTimeout"] = /* @__PURE__ */ platformGlobal("timers", "clearTimeout");
+export const setInterval: Globals["setInterval"] = /* @__PURE__ */ platformGlobal("timers", "setInterval");
+export const clearInterval: Globals["clearInterval"] = /* @__PURE__ */ platformGlobal("timers", "clearInterval");
+
+/** Only Node, Deno and Bun have these two. */
+export const setImmediate: Globals["setImmediate"] = /* @__PURE__ */ unfaked(
+  /* @__PURE__ */ builtin<Globals>("timers"),
+  "setImmediate",
+);
+export const ticks: Pick<NodeJS.Process, "nextTick"> = /* @__PURE__ */ (() => ({
+  nextTick: unfaked(globalThis.process, "nextTick"),
+}))();
+
+/** It keeps its own `now`, since some fakes replace only that method. A worklet has no clock. */
+export const performance: { now(): number } = /* @__PURE__ */ (() => {
+  const clock = unfaked(globalThis, "performance");
+  return { now: clock?.now.bind(clock) };
+})();
+
+function cloneByPort<Value>(value: Value, options?: StructuredSerializeOptions): Value {
+  const node = threads as NonNullable<typeof threads>;
+  const { port1, port2 } = new node.MessageChannel();
+  try {
+    port1.postMessage(value, options?.transfer as TransferListItem[]);
+    return node.receiveMessageOnPort(port2)?.message;
+  } finally {
+    port1.close();
+  }
+}
+
+/** Node has it in no module. In a test's own realm it is missing, or is often a stand-in that goes through JSON. */
+export const structuredClone: Globals["structuredClone"] = /* @__PURE__ */ (() =>
+  ofNode("worker_threads") && !(threads instanceof Object && "structuredClone" in globalThis)
+    ? cloneByPort
+    : globalThis.structuredClone)();
