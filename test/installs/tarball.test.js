@@ -8,6 +8,7 @@ import { LEFTOVERS, testContents } from "./contents.js";
 import { testCopies } from "./copies.js";
 import { CHECKOUT, copyTree, install, newFolder, run, tool } from "./kit.js";
 import { testFirstSteps } from "./newcomer.js";
+import { testRunners } from "./runners.js";
 import { testServers } from "./servers.js";
 import { testTypes } from "./types.js";
 
@@ -35,3 +36,4 @@ testServers(project);
 testApps(project);
 testCopies(project);
 testComlinkAlias(project);
+testRunners(tarball);

@@ -1,0 +1,1 @@
+module.exports = { transform: { "\\.js$": "./stretto-transform.js" } };
