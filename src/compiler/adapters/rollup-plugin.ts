@@ -29,9 +29,13 @@ export function rollupPlugin(select: Selector, isSkipped?: (id: string) => boole
         return map && { code, map };
       },
     },
-    async resolveId(this: PluginContext, source: string, importer: string | undefined, details: object) {
-      if (source !== RUNTIME) return null;
-      return (await this.resolve(source, importer, { ...details, skipSelf: true })) ?? RUNTIME_PATH;
+    resolveId: {
+      // This spares Rolldown a call for each import. Older tools ignore it.
+      filter: { id: new RegExp(`^${RUNTIME}$`) },
+      async handler(this: PluginContext, source: string, importer: string | undefined, details: object) {
+        if (source !== RUNTIME) return null;
+        return (await this.resolve(source, importer, { ...details, skipSelf: true })) ?? RUNTIME_PATH;
+      },
     },
   };
   return plugin;
