@@ -16,7 +16,7 @@ export function filesIn(folder, suffix) {
 /** Every page of the manual, as a path from the root. */
 export const PAGES = ["README.md", ...filesIn("docs", ".md"), ...filesIn("examples", ".md")];
 
-/** A page's code blocks and links, each with its line from 1, and its anchors. */
+/** A page's code blocks and links, each with its line from 1, and its anchors. For `from`, see copies.js. */
 export function readPage(path, root = ROOT) {
   const tokens = new MarkdownIt().parse(readFileSync(join(root, path), "utf8"), {});
   const slugger = new Slugger();
@@ -25,7 +25,10 @@ export function readPage(path, root = ROOT) {
   tokens.forEach(({ type, map, info, content, children }, index) => {
     // A table's cells have no lines of their own, but its rows do.
     if (map) line = map[0] + 1;
-    if (type === "fence") page.blocks.push({ path, line: line + 1, language: info.split(" ")[0], code: content });
+    if (type === "fence") {
+      const [language, from] = [info.split(" ")[0], / from=(\S+)/.exec(info)?.[1]];
+      page.blocks.push({ path, line: line + 1, language, from, code: content });
+    }
     if (tokens[index - 1]?.type === "heading_open") {
       page.anchors.add(slugger.slug(children.map((child) => child.content).join("")));
     }

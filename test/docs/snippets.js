@@ -2,6 +2,7 @@
 //
 // A line such as `// worker.ts` starts a file of that name. A block may import the files of its page's other blocks: the
 // nearest before it, or else the nearest after. Names that stand for the reader's own code are in prelude.d.ts.
+// A block that is copied from an app is left out, since the app's own test runs it: see copies.js.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,7 +11,7 @@ import { parse } from "../../scripts/syntax.js";
 import { ROOT, readPage } from "./markdown.js";
 
 const EXTENSIONS = { ts: "ts", typescript: "ts", js: "js", javascript: "js" };
-const FILE_NAME = /^\/\/ (\w[\w./-]*\.m?[jt]s)$/;
+const FILE_NAME = /^\/\/ (\w[\w./-]*\.[cm]?[jt]sx?)$/;
 
 /** The `@example` blocks of a source file, in the form of a page's code blocks. */
 function examplesIn(path, root) {
@@ -27,7 +28,7 @@ function examplesIn(path, root) {
 }
 
 /** A block's files, each with the line of its page at which it starts. */
-function splitFiles({ path, line, language, code }) {
+export function splitFiles({ path, line, language, code }) {
   const files = [];
   code.split("\n").forEach((text, index) => {
     const name = FILE_NAME.exec(text)?.[1];
@@ -42,7 +43,7 @@ function splitFiles({ path, line, language, code }) {
 /** The snippets of a page or a source file: each block's `own` files, and `all` that it can import. */
 export function snippetsOf(path, root = ROOT) {
   const blocks = path.endsWith(".md") ? readPage(path, root).blocks : examplesIn(path, root);
-  const filesByBlock = blocks.filter(({ language }) => language in EXTENSIONS).map(splitFiles);
+  const filesByBlock = blocks.filter(({ language, from }) => language in EXTENSIONS && !from).map(splitFiles);
   return filesByBlock.map((own, index) => {
     const nearestLast = [...filesByBlock.slice(index + 1).reverse(), ...filesByBlock.slice(0, index + 1)].flat();
     return { own, all: [...new Map(nearestLast.map((file) => [file.name, file])).values()] };
