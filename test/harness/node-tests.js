@@ -5,8 +5,8 @@ import { inspect } from "node:util";
 /** Many files wait for browsers and child processes, so this many keep two cores busy. */
 const CONCURRENT_FILES = 3;
 
-/** How long one file may take, in ms. */
-const FILE_TIMEOUT = 240_000;
+/** How long one file may take, in ms. The longest installs the tarball in each app, and builds them. */
+const FILE_TIMEOUT = 480_000;
 
 /** Runs test files on node:test, each in its own process, and counts their tests into the tally. */
 export async function runNodeTests(tally, files) {
