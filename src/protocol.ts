@@ -56,6 +56,8 @@ export interface WindowMessage {
   receiver: number | undefined;
   /** Sent only to the peer. */
   greeting: Greeting | undefined;
+  /** Whether the page that sends it is being unloaded. */
+  isLeaving: boolean;
 }
 
 // ---- Messages on the port ----

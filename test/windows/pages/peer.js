@@ -16,6 +16,12 @@ const api = {
     }),
   askBack: () => link.call.who(),
   navigate: (url) => void setTimeout(() => location.replace(url)),
+  losePortMessagesOnLeaving() {
+    const { postMessage } = MessagePort.prototype;
+    MessagePort.prototype.postMessage = function (...args) {
+      if (window.event?.type !== "pagehide") postMessage.apply(this, args);
+    };
+  },
   addFrame: (src) => void addFrame(src),
   async watch(name) {
     const served = connect(sharedWorker(name));
