@@ -1,14 +1,17 @@
 // `node --import stretto/register app.js` compiles marked files as they load.
-import Module, { type LoadFnOutput } from "node:module";
+import Module from "node:module";
 import { StrettoError } from "../../core/errors.ts";
-import { compileFile, compileLoaded } from "./node.ts";
+import { createCompiler } from "./node.ts";
+import { createLoadHook } from "./node-hooks.ts";
+import { watchPackages } from "./node-packages.ts";
+
+type AddHook = (...args: unknown[]) => unknown;
 
 /** What Node has, but not its types for version 20. */
 interface Loader {
   prototype: { _compile(source: string, filename: string, format?: string): unknown };
-  registerHooks?(hooks: {
-    load(url: string, context: object, next: (url: string, context: object) => LoadFnOutput): LoadFnOutput;
-  }): void;
+  register: AddHook;
+  registerHooks?: AddHook;
 }
 
 if (process.versions.deno || process.versions.bun) {
@@ -16,16 +19,34 @@ if (process.versions.deno || process.versions.bun) {
 }
 
 const loader = Module as unknown as Loader;
+const packages = watchPackages();
+const compile = createCompiler(packages);
 
 process.setSourceMapsEnabled(true);
 
+/**
+ * Adds a hook now, and again after each later one. The first sees a file's comments, and the last sees the text of a
+ * loader that reads the file anew, as tsx does. What is compiled already is left as it is.
+ */
+function keepLast(method: "register" | "registerHooks", ...hook: unknown[]): void {
+  const add = loader[method] as AddHook;
+  add(...hook);
+  loader[method] = (...other) => {
+    const result = add(...other);
+    add(...hook);
+    return result;
+  };
+  Module.syncBuiltinESMExports();
+}
+
 // Hooks on this thread also see what a required ES module imports. They came with Node 22.15.
-if (loader.registerHooks)
-  loader.registerHooks({ load: (url, context, next) => compileLoaded(url, next(url, context)) });
-else Module.register("./node.js", import.meta.url);
+if (loader.registerHooks) keepLast("registerHooks", { load: createLoadHook(compile) });
+else keepLast("register", "./node-hooks.js", import.meta.url, { data: packages });
+
+const canRequireModules = !!(process.features as { require_module?: boolean }).require_module;
 
 // Every required file passes here, an ES module too.
 const run = loader.prototype._compile;
 loader.prototype._compile = function (source, filename, format) {
-  return run.call(this, compileFile(source, filename, format), filename, format);
+  return run.call(this, compile(source, filename, format, canRequireModules), filename, format);
 };
