@@ -4,14 +4,17 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-const installed = (path) => fileURLToPath(new URL(`../runtimes/node_modules/${path}`, import.meta.url));
+/** The path of a file of one of the packages of test/runtimes. */
+export const installed = (path) => fileURLToPath(new URL(`../runtimes/node_modules/${path}`, import.meta.url));
 const { platform, arch } = process;
 const exe = platform === "win32" ? ".exe" : "";
 
 /** For each, its program, the arguments that run a script, and those that give it `gc()`. */
 const COMMANDS = {
   node: { file: process.execPath, run: [], gc: ["--expose-gc"] },
+  node22: { file: installed(`node22-${platform}-${arch}/bin/node`), run: [], gc: ["--expose-gc"] },
   node24: { file: installed(`node-${platform}-${arch}/bin/node`), run: [], gc: ["--expose-gc"] },
+  node26: { file: installed(`node26-${platform}-${arch}/bin/node`), run: [], gc: ["--expose-gc"] },
   deno: {
     file: installed(`@deno/${platform}-${arch}${platform === "linux" ? "-glibc" : ""}/deno${exe}`),
     run: ["run", "--allow-all", "--no-remote", "--no-lock", "--node-modules-dir=manual"],
@@ -37,6 +40,8 @@ const QUIET = {
 };
 
 export const RUNTIMES = Object.keys(COMMANDS);
+
+export const NODES = RUNTIMES.filter((runtime) => runtime.startsWith("node"));
 
 /** The runtimes that have the web's `Worker` as well as that of `node:worker_threads`. */
 export const WITH_WEB_WORKERS = ["deno", "bun"];

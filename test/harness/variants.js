@@ -29,7 +29,9 @@ export const VARIANTS = {
  * every case with shared memory and without, and on each kind of worker.
  */
 const BRIEF = {
+  node22: ["message"],
   node24: ["message"],
+  node26: ["message"],
   deno: ["shared", "web-message"],
   bun: ["shared", "web-message"],
   chromium: ["no-wait-async"],

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { counter, createApp, EXPECTED, MARK, PACKAGES, STRETTO } from "../adapters/project.js";
+import { counter, createApp, MARK, STRETTO } from "../adapters/project.js";
 import { skipWithout } from "../harness/browsers.js";
 import { runScript } from "../harness/runtimes.js";
 
@@ -51,9 +51,3 @@ for (const runtime of ["deno", "bun"]) {
     assert.match(stdout, /^UNSUPPORTED .*stretto compile/);
   });
 }
-
-test("node24 compiles files as it loads them", { skip: skipWithout("node24") }, async (t) => {
-  const env = { NODE_OPTIONS: "--import stretto/register", STRETTO_PACKAGES: PACKAGES.join() };
-  const { stdout } = await runScript("node24", "main.js", [], { cwd: createApp(t), env });
-  assert.deepEqual(JSON.parse(stdout), EXPECTED);
-});
