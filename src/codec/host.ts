@@ -1,3 +1,4 @@
+import { FOR_SERVERS } from "../core/build.ts";
 import { advice } from "../core/errors.ts";
 import { tryClone } from "./builtins.ts";
 import { marks } from "./marks.ts";
@@ -38,6 +39,9 @@ export function writeHost(writer: Writer, object: object, prototype: object, bas
     writer.uint(Tag.REBUILT);
     writer.uint(index);
     writer.items(index > 1 ? [...host] : index ? [[host.slice()], host.name, publicFields(host)] : [host.href]);
+  } else if (FOR_SERVERS && name === "Blob") {
+    // Its fields would arrive without its bytes.
+    throw notCloneable("a Blob that is not the platform's own, such as jsdom's", " Send its bytes.");
   } else if (clone) writer.plain(publicFields(host));
   // A `transfer` further on in the message may yet name it.
   else if (marks().count > 0 && !writer.isTrial) writeAttached(writer, host);

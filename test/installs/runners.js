@@ -29,7 +29,8 @@ export function testRunners(tarball) {
     test(`an app's tests pass in ${name}`, async () => {
       const app = await installApp(name, tarball);
       for (const flags of ways) {
-        await node(app, ...command, "--outputFile=report.json", ...flags);
+        const { stderr } = await node(app, ...command, "--outputFile=report.json", ...flags);
+        assert.doesNotMatch(stderr, /warning|did not exit|torn down/i);
         const { numPassedTests, numTotalTests } = JSON.parse(readText(app, "report.json"));
         assert(numPassedTests > 10 && numPassedTests === numTotalTests, `${flags}: ${numPassedTests} passed`);
       }

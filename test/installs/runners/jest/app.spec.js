@@ -55,6 +55,16 @@ describe.each(["shared", "message"])("over %s", (transport) => {
     expect([...read]).toEqual([7, 8]);
   });
 
+  test("a file arrives whole, or is refused if it is jsdom's", async () => {
+    const sizeOf = (blob) =>
+      link.call.echo(blob).then(
+        ({ size }) => size,
+        ({ code }) => code,
+      );
+    const expected = globalThis.document ? "NOT_CLONEABLE" : 2;
+    expect([await sizeOf(new Blob(["ab"])), await sizeOf(new File(["ab"], "name"))]).toEqual([expected, expected]);
+  });
+
   test("errors arrive as their classes", async () => {
     await expect(link.call.fail()).rejects.toBeInstanceOf(RangeError);
     await expect(link.call.crash()).rejects.toBeInstanceOf(StrettoError);
@@ -97,4 +107,10 @@ test("a pool runs calls that have to wait, with their arguments as they were", a
 test("a marked function is preempted", async () => {
   const state = { started: () => setTimeout(() => (state.interrupted = true)) };
   expect(await createScheduler().run(stayBusy, [state])).toBe("preempted");
+});
+
+test("a link may end after its test has, without a warning from Jest", async () => {
+  const worker = spawn();
+  expect(await connect(worker).call.add(1, 2)).toBe(3);
+  worker.terminate();
 });
