@@ -1,5 +1,5 @@
 // Tells whether a project has a package, without a build that would load it.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 /** These also name the packages that are not in a node_modules above the project: nested, linked or zipped ones. */
@@ -23,9 +23,16 @@ function mentions(file: string, name: string): boolean {
   return existsSync(file) && mention.test(readFileSync(file, "utf8"));
 }
 
-/** Whether a file in this folder can import a package. Unlike Node, bundlers do not look in `NODE_PATH`. */
+/** The real folder of the package that a file in `folder` imports by a name. Unlike Node, bundlers skip `NODE_PATH`. */
+export function locatePackage(name: string, folder: string): string | undefined {
+  const paths = foldersAbove(resolve(folder)).map((above) => join(above, "node_modules", name));
+  const found = paths.find((path) => existsSync(path));
+  return found && realpathSync(found);
+}
+
+/** Whether a file in this folder can import a package. */
 export function isImportable(name: string, folder: string): boolean {
-  return foldersAbove(resolve(folder)).some((above) => existsSync(join(above, "node_modules", name)));
+  return locatePackage(name, folder) !== undefined;
 }
 
 /** Whether a folder, or one above it, has a package in its node_modules, its manifest or its lock file. */

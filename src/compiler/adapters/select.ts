@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import type { TransformOptions } from "../types.ts";
-import { isInstalled } from "./installed.ts";
+import { isInstalled, locatePackage } from "./installed.ts";
 import type { FilePattern, PluginOptions } from "./options.ts";
 
 /** The extensions of JavaScript and TypeScript. */
@@ -84,6 +84,8 @@ export function createSelector(
   const isIncluded = matcherOf(options.include ?? /./);
   const isExcluded = matcherOf(options.exclude ?? []);
   const owners = new Map<string, Owner>();
+  // pnpm makes an alias a link to a folder that has only the package's own name.
+  const namesByFolder = new Map([...packages].map((name) => [locatePackage(name, "."), name]));
 
   function select(filename: string): TransformOptions | undefined {
     const path = withSlashes(filename);
@@ -91,7 +93,9 @@ export function createSelector(
     const { name = "", root = "", type } = ownerOf(dirname(filename), owners);
     if (name === "stretto" && OWN_CODE.test(withSlashes(relative(root, filename)))) return undefined;
     // An alias is known only by its folder, and a linked package only by its manifest.
-    const matched = [name, INSTALLED_NAME.exec(path)?.[1] ?? ""].filter((one) => packages.has(one));
+    const matched = [name, INSTALLED_NAME.exec(path)?.[1] ?? "", namesByFolder.get(root) ?? ""].filter((one) =>
+      packages.has(one),
+    );
     for (const one of matched) waiting.delete(one);
     for (const one of matched) onMatch?.(one);
     const all = matched.length > 0;
