@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { nodeResolve } from "@rollup/plugin-node-resolve";
+import { build as esbuild } from "esbuild";
 import { rollup } from "rollup";
+import esbuildPlugin from "stretto/esbuild";
 import rollupPlugin from "stretto/rollup";
 import vitePlugin from "stretto/vite";
 import { createLogger, createServer } from "vite";
@@ -85,4 +87,14 @@ test("a package counts as installed wherever a package manager has put it", (t) 
     [...installed, ...missing].filter((name) => isInstalled(name, join(app, "src"))),
     installed,
   );
+});
+
+test("esbuild prints the warning, and those of the compiler, unless it is told to be quiet", async (t) => {
+  const { mock } = t.mock.method(console, "warn", () => {});
+  for (const logLevel of [undefined, "error"]) {
+    const plugins = [esbuildPlugin({ packages: ["whole-comon"] })];
+    await esbuild({ entryPoints: [join(createApp(t), "warns.js")], write: false, logLevel, plugins });
+  }
+  assert.equal(mock.callCount(), 2);
+  assert.match(mock.calls.map((call) => call.arguments).join(), /runs atomically.*"whole-comon"/);
 });

@@ -15,14 +15,19 @@ interface Import {
 
 /** What esbuild gives a plugin's `setup`, as far as it is used. */
 export interface Build {
-  readonly initialOptions: { loader?: Record<string, string>; platform?: string; absWorkingDir?: string };
+  readonly initialOptions: {
+    loader?: Record<string, string>;
+    platform?: string;
+    absWorkingDir?: string;
+    logLevel?: string;
+  };
   resolve(path: string, options: object): Promise<{ errors: unknown[] }>;
   onResolve(options: { filter: RegExp }, callback: (request: Import) => Promise<object | undefined>): void;
   onLoad(
     options: { filter: RegExp; namespace: string },
     callback: (file: { path: string }) => Promise<object | undefined>,
   ): void;
-  onEnd(callback: (result: { errors: unknown[] }) => { warnings: Array<{ text: string }> }): void;
+  onEnd(callback: (result: { errors: unknown[]; warnings: object[] }) => void): void;
 }
 
 /** Tags the plugin's own question to esbuild, which would otherwise come back to it for ever. */
@@ -36,12 +41,23 @@ function resolveRuntime(build: Build): void {
   });
 }
 
+/** Adds warnings to a build's result, and prints them. Of those that `onEnd` returns, `esbuild.build` prints none. */
+export function warnAtEnd(build: Build, getWarnings: (hasFailed: boolean) => string[]): void {
+  const isQuiet = ["silent", "error"].includes(build.initialOptions.logLevel ?? "");
+  build.onEnd(({ errors, warnings }) => {
+    for (const text of getWarnings(errors.length > 0)) {
+      warnings.push({ id: "", pluginName: "stretto", text, location: null, notes: [], detail: undefined });
+      if (!isQuiet) console.warn(`stretto: ${text}`);
+    }
+  });
+}
+
 /** Has a build compile the files that `select` picks. */
 export function setUpCompiler(build: Build, select: Selector): void {
   resolveRuntime(build);
   // These wait for the end. To return them for a file that is left as it is would keep other plugins from loading it.
-  const pending: Array<{ text: string }> = [];
-  build.onEnd(() => ({ warnings: pending.splice(0) }));
+  const pending: string[] = [];
+  warnAtEnd(build, () => pending.splice(0));
   build.onLoad({ filter: SCRIPT, namespace: "file" }, async ({ path }) => {
     const selected = select(path);
     if (!selected) return undefined;
@@ -49,7 +65,7 @@ export function setUpCompiler(build: Build, select: Selector): void {
     const source = await readFile(path, "utf8").catch(() => "");
     if (!source) return undefined;
     const { code, map, warnings } = transform(source, selected);
-    pending.push(...warnings.map(({ message }) => ({ text: message })));
+    pending.push(...warnings.map(({ message }) => message));
     if (!map) return undefined;
     const encodedMap = Buffer.from(JSON.stringify(map)).toString("base64");
     return {

@@ -1,4 +1,4 @@
-import { type Build, setUpCompiler } from "./esbuild-plugin.ts";
+import { type Build, setUpCompiler, warnAtEnd } from "./esbuild-plugin.ts";
 import { checkPluginOptions, type PluginOptions } from "./options.ts";
 import { createSelector } from "./select.ts";
 
@@ -13,10 +13,9 @@ export function stretto(options: PluginOptions = {}): { name: string; setup(buil
     setup(build: Build): void {
       setUpCompiler(build, select);
       const { platform, absWorkingDir = process.cwd() } = build.initialOptions;
-      build.onEnd(({ errors }) => {
-        const seesWholeApp = errors.length === 0 && platform !== "node";
-        const warnings = seesWholeApp ? select.unmatched() : select.notInstalled(absWorkingDir);
-        return { warnings: warnings.map((text) => ({ text })) };
+      warnAtEnd(build, (hasFailed) => {
+        const seesWholeApp = !hasFailed && platform !== "node";
+        return seesWholeApp ? select.unmatched() : select.notInstalled(absWorkingDir);
       });
     },
   };
