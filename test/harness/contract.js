@@ -2,11 +2,9 @@
 import { fileURLToPath } from "node:url";
 import { skipWithout } from "./browsers.js";
 import { bundle, runInBrowser, runInRuntime } from "./engines.js";
+import { runInLanes } from "./lanes.js";
 import { RUNTIMES } from "./runtimes.js";
 import { briefGrep, ENGINES, planRuns, VARIANTS } from "./variants.js";
-
-/** A run waits for about half of its time, so this many keep two cores busy. */
-const CONCURRENT_RUNS = 3;
 
 const DEFAULTS = {
   engines: ENGINES,
@@ -68,7 +66,8 @@ async function runGroup(group, options, tally) {
   }
 }
 
-export async function runContract(tally, choices = {}) {
+/** Gives a function for each start of an engine: the `long` ones, longest first, and the `short` ones that run few cases. */
+export async function planContract(tally, choices = {}) {
   const options = { ...DEFAULTS, ...choices };
   const queue = planRuns(options.engines, options.variants).filter((group) => {
     const reason = skipWithout(group[0].engine);
@@ -79,13 +78,17 @@ export async function runContract(tally, choices = {}) {
     try {
       options.bundles = await bundle(options.folder);
     } catch (error) {
-      return tally.fail("bundling the contract suite", error.message);
+      tally.fail("bundling the contract suite", error.message);
+      return { long: [], short: [] };
     }
   }
-  // Longest first, so that both lanes end at about the same time.
   queue.sort((a, b) => b.length - a.length);
-  const lane = async () => {
-    while (queue.length > 0) await runGroup(queue.shift(), options, tally);
-  };
-  await Promise.all(Array.from({ length: CONCURRENT_RUNS }, lane));
+  const isShort = (group) => options.brief && group.every(briefGrep);
+  const toTask = (group) => () => runGroup(group, options, tally);
+  return { long: queue.filter((group) => !isShort(group)).map(toTask), short: queue.filter(isShort).map(toTask) };
+}
+
+export async function runContract(tally, choices) {
+  const { long, short } = await planContract(tally, choices);
+  await runInLanes([...long, ...short]);
 }
