@@ -1,4 +1,4 @@
-import type { Rect } from "../src/lab/blocking/protocol.ts";
+import type { Rect } from "../src/lab/suites/blocking/protocol.ts";
 
 /** A rectangle that depends on `index`: what stands in for an element's where there is no DOM. */
 export function box(index: number): Rect {

@@ -1,14 +1,8 @@
-import {
-  AT_REST,
-  type BlockingResult,
-  IN_STORM,
-  measureBlocking,
-  STRETTO,
-  WAYS,
-} from "../../src/lab/blocking/index.ts";
-import { checkRect } from "../../src/lab/blocking/protocol.ts";
-import { type Rival, withStage } from "../../src/lab/blocking/stage.ts";
 import { measure, realClock } from "../../src/lab/measure/index.ts";
+import { AT_REST, IN_STORM } from "../../src/lab/suites/blocking/frames.ts";
+import { type BlockingResult, measureBlocking } from "../../src/lab/suites/blocking/page.ts";
+import { checkRect, STRETTO, WAYS } from "../../src/lab/suites/blocking/protocol.ts";
+import { type Rival, withStage } from "../../src/lab/suites/blocking/stage.ts";
 import { box } from "../box.ts";
 import { growth, heapsLack, nodeHeaps, pageHeaps } from "../growth.ts";
 import { withLinkWorker } from "../linked.ts";

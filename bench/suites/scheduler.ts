@@ -1,6 +1,6 @@
 import { type BlockContender, measure, measureBlocks, realClock } from "../../src/lab/measure/index.ts";
 import { Random } from "../../src/lab/statistics/index.ts";
-import { expectedResult, workUnit } from "../../src/lab/tasksets/work.ts";
+import { expectedResult, workUnit } from "../../src/lab/suites/tasksets/work.ts";
 import { createScheduler } from "../../src/scheduler/index.ts";
 import { type JobRunner, jobRunners, POST_TASK, REACT } from "../methods/schedulers.ts";
 import { budget, type Context, type Findings, type Suite } from "../suite.ts";

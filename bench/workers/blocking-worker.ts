@@ -1,5 +1,5 @@
 import coincident from "coincident/worker";
-import { serveBlocking } from "../../src/lab/blocking/serve.ts";
+import { serveBlocking } from "../../src/lab/suites/blocking/serve.ts";
 
 // Its docs advise `transfer: false` for speed, where nothing is transferred.
 serveBlocking(

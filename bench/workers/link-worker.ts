@@ -1,6 +1,6 @@
 import { expose, remote } from "../../src/index.ts";
-import type { Settings } from "../../src/lab/blocking/protocol.ts";
 import type { Measurement } from "../../src/lab/measure/index.ts";
+import type { Settings } from "../../src/lab/suites/blocking/protocol.ts";
 import { box } from "../box.ts";
 import { heldBytes } from "../memory-probe.ts";
 import { measureViews, viewApi } from "../views.ts";

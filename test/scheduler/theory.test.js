@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { generateTaskSet, utilisationOf } from "../../dist/lab/tasksets/generate.js";
+import { generateTaskSet, utilisationOf } from "../../dist/lab/suites/tasksets/generate.js";
 import { setUp } from "./fake-host.js";
 
 const PAPER = new URL("../../../shared/data/rtjs-tasksets/tasksets.json", import.meta.url);

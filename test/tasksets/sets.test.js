@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { generateTaskSet, utilisationOf } from "../../dist/lab/tasksets/generate.js";
-import { setOfSeed, tasksets } from "../../dist/lab/tasksets/index.js";
-import { parseTaskSets } from "../../dist/lab/tasksets/read.js";
+import { generateTaskSet, utilisationOf } from "../../dist/lab/suites/tasksets/generate.js";
+import { setOfSeed, tasksets } from "../../dist/lab/suites/tasksets/index.js";
+import { parseTaskSets } from "../../dist/lab/suites/tasksets/read.js";
 
 test("a generated set has 15 tasks that add up to its utilisation, and follows from its seed", () => {
   for (let seed = 1; seed <= 200; seed++) {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { formatBytes } from "../payloads/index.ts";
 import { readJsonPayload } from "../payloads/json-file.ts";
-import { parseTaskSets, LIMITS as TASK_LIMITS } from "../tasksets/read.ts";
+import { parseTaskSets, LIMITS as TASK_LIMITS } from "../suites/tasksets/read.ts";
 import { builtInPlan } from "./built-in.ts";
 import { LIMITS } from "./fields.ts";
 import { parsePlan, readPlan } from "./parse.ts";

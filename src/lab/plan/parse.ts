@@ -1,6 +1,6 @@
 import { formatBytes, payloadBytes, validatePayload } from "../payloads/index.ts";
 import { checkJson, decodeJson } from "../payloads/json.ts";
-import { parseTaskSets } from "../tasksets/read.ts";
+import { parseTaskSets } from "../suites/tasksets/read.ts";
 import { defaultsOf, FIELDS, type Field, LIMITS, usesField } from "./fields.ts";
 import { matchName, nearestName, quote } from "./names.ts";
 import { payloadOf } from "./payload.ts";

@@ -1,4 +1,3 @@
-import { tasksets } from "../tasksets/index.ts";
 import { blocking } from "./blocking/index.ts";
 import { endToEnd } from "./end-to-end/index.ts";
 import { everyday } from "./everyday/index.ts";
@@ -8,6 +7,7 @@ import { preemption } from "./preemption/index.ts";
 import { selfCheck } from "./self-check/index.ts";
 import { stringify } from "./stringify/index.ts";
 import type { Suite } from "./suite.ts";
+import { tasksets } from "./tasksets/index.ts";
 import { threads } from "./threads/index.ts";
 
 /** Every suite. Plans, the page, the commands and the report know them only through this list. */

@@ -1,2 +1,2 @@
 // A bundle of its own, which only pages load, so that Node needs no cbor-x to list the suites.
-export { measureBlocking } from "../../blocking/index.ts";
+export { measureBlocking } from "./page.ts";

@@ -1,3 +1,3 @@
-import { serveBlocking } from "../../blocking/serve.ts";
+import { serveBlocking } from "./serve.ts";
 
 serveBlocking();

@@ -1,9 +1,9 @@
-import type { Frames } from "../../blocking/frames.ts";
-import { WAYS } from "../../blocking/protocol.ts";
 import { formatRatio, formatTime, type Measurement, speedUp } from "../../measure/index.ts";
 import type { Figure, Table } from "../../results/format.ts";
 import { assetUrl } from "../../run/assets.ts";
 import type { Suite } from "../suite.ts";
+import type { Frames } from "./frames.ts";
+import { WAYS } from "./protocol.ts";
 
 const BASELINE = WAYS[0];
 

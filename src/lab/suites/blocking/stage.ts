@@ -1,5 +1,5 @@
-import { connect, type Link } from "../../index.ts";
-import type { Progress } from "../measure/index.ts";
+import { connect, type Link } from "../../../index.ts";
+import type { Progress } from "../../measure/index.ts";
 import { type Buffers, ELEMENTS, type PageApi, plainRect, type Rect, type WorkerApi } from "./protocol.ts";
 import { serveWays } from "./ways.ts";
 

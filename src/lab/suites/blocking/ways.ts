@@ -1,8 +1,8 @@
 // Both ends of the five ways. Those that use a port use the worker's own, since Firefox can hold back what is posted
 // on a MessageChannel while the sender blocks. They listen before the link does, and keep their messages from it, so
 // that they pay nothing for sharing that port.
-import { capabilities } from "../../index.ts";
-import type { Contender } from "../measure/index.ts";
+import { capabilities } from "../../../index.ts";
+import type { Contender } from "../../measure/index.ts";
 import { MAILBOX_BYTES, Mailbox } from "./mailbox.ts";
 import { type Buffers, ELEMENTS, WAYS, type Way } from "./protocol.ts";
 

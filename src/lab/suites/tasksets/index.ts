@@ -1,5 +1,5 @@
-import { Random } from "../statistics/random.ts";
-import type { Findings, Suite, SuiteContext } from "../suites/suite.ts";
+import { Random } from "../../statistics/random.ts";
+import type { Findings, Suite, SuiteContext } from "../suite.ts";
 import { generateTaskSet, type TaskSet, utilisationOf } from "./generate.ts";
 import { parseTaskSets } from "./read.ts";
 import { planReleases } from "./releases.ts";

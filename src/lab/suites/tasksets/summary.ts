@@ -1,6 +1,6 @@
 // From the runs of single sets to the paper's figures 5 and 6, and the targets.
-import type { EntryResult, Figure, Table } from "../results/format.ts";
-import type { Findings } from "../suites/suite.ts";
+import type { EntryResult, Figure, Table } from "../../results/format.ts";
+import type { Findings } from "../suite.ts";
 import { SYSTEMS, type System } from "./run.ts";
 
 /** One set under one system. Times are in ms. */

@@ -1,5 +1,5 @@
 // Periodic task sets, as in section IV-C of "RT.js: Practical Real-Time Scheduling for Web Applications".
-import { Random } from "../statistics/random.ts";
+import { Random } from "../../statistics/random.ts";
 
 /** A task releases a job every `period` ms, which needs `wcet` ms and is due at the next release. */
 export interface Task {

@@ -1,4 +1,4 @@
-import type { Measurement, Progress } from "../measure/index.ts";
+import type { Measurement, Progress } from "../../measure/index.ts";
 import { countFrames, type Frames, IN_STORM } from "./frames.ts";
 import { type Settings, STRETTO, WAYS } from "./protocol.ts";
 import { type StageOptions, withStage } from "./stage.ts";

@@ -1,5 +1,5 @@
-import { type ContenderResult, type Measurement, realClock, timerResolution } from "../measure/index.ts";
-import { BLOCKS_NEEDED, estimate, percentiles, Random } from "../statistics/index.ts";
+import { type ContenderResult, type Measurement, realClock, timerResolution } from "../../measure/index.ts";
+import { BLOCKS_NEEDED, estimate, percentiles, Random } from "../../statistics/index.ts";
 import type { Stage } from "./stage.ts";
 
 /** The name of the frames drawn while the page serves blocking calls. */

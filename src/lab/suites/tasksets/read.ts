@@ -1,4 +1,4 @@
-import { decodeJson } from "../payloads/json.ts";
+import { decodeJson } from "../../payloads/json.ts";
 import { type Task, type TaskSet, utilisationOf } from "./generate.ts";
 
 /** The bounds of a task-set file. Times are in ms. */

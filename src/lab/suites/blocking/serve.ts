@@ -1,5 +1,5 @@
-import { expose } from "../../index.ts";
-import { type Contender, measure } from "../measure/index.ts";
+import { expose } from "../../../index.ts";
+import { type Contender, measure } from "../../measure/index.ts";
 import { checkRect, ELEMENTS, type PageApi, STRETTO, type WorkerApi } from "./protocol.ts";
 import { openWays } from "./ways.ts";
 

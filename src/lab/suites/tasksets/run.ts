@@ -1,6 +1,6 @@
 // Runs planned releases in real time.
-import { createScheduler } from "../../scheduler/index.ts";
-import { realClock } from "../measure/clock.ts";
+import { createScheduler } from "../../../scheduler/index.ts";
+import { realClock } from "../../measure/clock.ts";
 import { countMisses, type Release } from "./releases.ts";
 import { expectedResult, work, workUnit } from "./work.ts";
 

@@ -1,4 +1,4 @@
-import type { Measurement, MeasureOptions, Progress } from "../measure/index.ts";
+import type { Measurement, MeasureOptions, Progress } from "../../measure/index.ts";
 
 /** The name of `link.sync` among the contenders. */
 export const STRETTO = "Stretto";
