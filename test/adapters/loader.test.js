@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { parseSync } from "oxc-parser";
+import { transform } from "stretto/compiler";
 import { BUILDS, BUNDLE } from "./builds.js";
 import { counter, createApp, EXPECTED, MAPPED_STACK, MARK, node, PACKAGES, printed } from "./project.js";
 
@@ -101,5 +102,19 @@ test("the loader can be required, and keeps a framework's directives first", () 
     ];
     for (const start of starts) assert.deepEqual(directivesAfter(`${start}\nexport ${counter("f")}`), [directive]);
     assert.deepEqual(directivesAfter(`"${directive}"\nexport ${counter("f", MARK)}`), [directive]);
+  }
+});
+
+test("a function that a framework lifts out of its scope is left as it is, with a warning if it has a mark", () => {
+  for (const directive of ["use server", "use cache", "use cache: private"]) {
+    const action = (mark) => `async function action() { "${directive}"; ${mark} for (;;) await step(); }`;
+    const inMarkedFile = transform(`${MARK} export function page() { ${action("")} return run(action); }`, {
+      filename: "a.js",
+    });
+    assert.match(inMarkedFile.code, /__runtime2/);
+    assert.ok(inMarkedFile.code.includes(action("")));
+    assert.deepEqual(inMarkedFile.warnings, []);
+    const [{ reason }] = transform(action(MARK), { filename: "a.js" }).warnings;
+    assert.equal(reason, `a framework rewrites it, for its "${directive}"`);
   }
 });

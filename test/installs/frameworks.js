@@ -27,7 +27,7 @@ const NEXT_START = ["next.js", "start", ...NEXT_ADDRESS];
 /** By folder: what the page must show, and each way to run the app, as arguments for Node. */
 const APPS = {
   next: {
-    expected: { ...EXPECTED, server: "preempted", action: "6 on the server" },
+    expected: { ...EXPECTED, server: "preempted", action: "12 on the server" },
     ways: {
       "dev with Turbopack": { serve: ["next.js", "dev", ...NEXT_ADDRESS] },
       "build with Turbopack, and start": { build: ["next.js", "build"], serve: NEXT_START },

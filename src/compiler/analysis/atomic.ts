@@ -1,4 +1,4 @@
-import { type Node, walkOwn } from "../ast.ts";
+import { type Node, statementsOf, walkOwn } from "../ast.ts";
 import { isDerivedConstructor, isInDerivedConstructor, superStatementOf } from "./constructors.ts";
 import { hasInertDefault } from "./inert.ts";
 import { usesUsing } from "./points.ts";
@@ -34,11 +34,22 @@ function generatorReason({ node, lexical, scopes }: Unit): string | undefined {
   return isShared ? "it is an async generator that shares a changing parameter with its signature" : undefined;
 }
 
+/**
+ * React's frameworks lift a function with one of these directives out of its scope, and send the variables that it uses
+ * along with each call. Compiled code would have it send itself, and keep the variables of its first call.
+ */
+function liftingDirective({ body }: Node): string | undefined {
+  const directives = body.type === "BlockStatement" ? statementsOf(body).map(({ directive }) => directive ?? "") : [];
+  return directives.find((directive) => /^use (server|cache)\b/.test(directive));
+}
+
 /** Why a function must run atomically, if it must. */
 export function atomicReason(unit: Unit): string | undefined {
   const { node } = unit;
   const member = node.parent.value === node ? node.parent : undefined;
   if (member?.kind === "get" || member?.kind === "set") return "it is an accessor";
+  const directive = liftingDirective(node);
+  if (directive) return `a framework rewrites it, for its "${directive}"`;
   if (unit.dynamic) return unit.dynamic === "eval" ? "it uses direct eval" : "it uses with";
   if (unit.namesYield) return "it uses yield as a name";
   if (unit.rebindsArguments) return "it uses arguments as a variable";

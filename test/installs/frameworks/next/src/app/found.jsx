@@ -4,12 +4,12 @@ import { useEffect, useState } from "react";
 import { check } from "../lib/check.ts";
 import { total } from "./actions.js";
 
-export function Found() {
+export function Found({ scale }) {
   const [found, setFound] = useState();
   const [action, setAction] = useState();
   useEffect(() => {
-    total([1, 2, 3]).then(setAction).then(check).then(setFound);
-  }, []);
+    scale([1, 2, 3]).then(total).then(setAction).then(check).then(setFound);
+  }, [scale]);
   return (
     <>
       <p id="action">{action}</p>
