@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { describe, test } from "node:test";
 import esbuildPlugin from "stretto/esbuild";
+import vitePlugin from "stretto/vite";
 import { BUILDS, BUNDLE } from "./builds.js";
 import * as project from "./project.js";
 
@@ -86,4 +87,26 @@ test("esbuild leaves to other plugins their own modules, and a file that only ge
   };
   assert.match(await BUILDS.esbuild(app, "main.js", {}, { plugins: [esbuildPlugin(), other] }), project.WARNING);
   assert.deepEqual(loaded.sort(), ["directive.js", "warns.js"]);
+});
+
+test("a mark in a component's script gets a warning, and one in its markup does not", async (t) => {
+  const components = {
+    "a.svelte": `<p>Text</p>\n<script lang="ts">\nfunction f() { ${project.MARK} }\n</script>`,
+    "b.vue": "<script setup>\n/**\n * @preempt\n */\nfunction f() {}\n</script>",
+    "c.astro": "---\n'use preempt'\n---\n<p>Text</p>",
+    "d.svelte": `<script>const text = "use preempt";</script>\n<pre>{ ${project.MARK} }</pre>`,
+  };
+  const imports = Object.keys(components).map((name) => `import "./${name}";`);
+  const app = createApp(t, { ...components, "main.js": `${imports.join("")} console.log(1);` });
+  const framework = {
+    name: "framework",
+    enforce: "pre",
+    transform: (_, id) => (id.endsWith(".js") ? null : { code: "", map: null }),
+  };
+  const warnings = await BUILDS.vite(app, "main.js", {}, { plugins: [framework, vitePlugin()] });
+  assert.deepEqual(warnings.match(/\w\.\w+:\d+(?=: This mark has no effect)/g).sort(), [
+    "a.svelte:3",
+    "b.vue:3",
+    "c.astro:2",
+  ]);
 });

@@ -1,6 +1,7 @@
 // The plugin for Rollup, and for the tools that share its interface.
 import { transform } from "../transform.ts";
 import type { SourceMap } from "../types.ts";
+import { componentWarning } from "./components.ts";
 import { RUNTIME, RUNTIME_PATH } from "./runtime.ts";
 import type { Selector } from "./select.ts";
 
@@ -22,6 +23,8 @@ export function rollupPlugin(select: Selector, isSkipped?: (id: string) => boole
       // Other plugins strip the comments that mark.
       order: "pre",
       handler(this: PluginContext, source: string, id: string): { code: string; map: SourceMap } | null {
+        const ofComponent = componentWarning(source, id);
+        if (ofComponent) this.warn(ofComponent);
         const selected = isSkipped?.(id) ? undefined : select(pathOf(id));
         if (!selected) return null;
         const { code, map, warnings } = transform(source, selected);
