@@ -9,7 +9,8 @@ import { inChromium, visit } from "./browser.js";
 import { newFolder, node, run, serve } from "./kit.js";
 
 const VITE = "node_modules/vite/bin/vite.js";
-const VITE_ADDRESS = ["--host", "127.0.0.1", "--port", "0"];
+const RSPACK = "node_modules/@rspack/cli/bin/rspack.js";
+const ADDRESS = ["--host", "127.0.0.1", "--port", "0"];
 const NEXT_ADDRESS = ["--hostname", "127.0.0.1", "--port", "0"];
 
 const EXPECTED = { sum: 103, transport: "shared", squares: [1, 4, 9], pageJob: "preempted", workerJob: "preempted" };
@@ -17,8 +18,8 @@ const EXPECTED = { sum: 103, transport: "shared", squares: [1, 4, 9], pageJob: "
 const IN_VITE = {
   expected: EXPECTED,
   ways: {
-    dev: { serve: [VITE, ...VITE_ADDRESS] },
-    "build and preview": { build: [VITE, "build"], serve: [VITE, "preview", ...VITE_ADDRESS] },
+    dev: { serve: [VITE, ...ADDRESS] },
+    "build and preview": { build: [VITE, "build"], serve: [VITE, "preview", ...ADDRESS] },
   },
 };
 
@@ -36,6 +37,7 @@ const APPS = {
   },
   sveltekit: IN_VITE,
   "vite-react": IN_VITE,
+  rspack: { expected: EXPECTED, ways: { dev: { serve: [RSPACK, "dev", ...ADDRESS] } } },
 };
 
 /** Runs in the page: the JSON in its `<output>`, once that is there, and each paragraph's text by its id. */
