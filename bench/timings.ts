@@ -9,10 +9,10 @@ export const WORKER = new URL("./worker.mjs", import.meta.url);
 
 /** Sets the first contender against each of the others. */
 export function toFindings(measured: Measurement, targets: Targets, transports: Record<string, string> = {}): Findings {
-  const names = measured.contenders.map(({ name }) => name);
+  const names = measured.variants.map(({ name }) => name);
   const unknown = Object.keys(targets).find((name) => !names.includes(name));
   if (unknown) throw new Error(`The target names ${unknown}, which was not measured.`);
-  const timings = measured.contenders.map((result, index) => ({
+  const timings = measured.variants.map((result, index) => ({
     ...result,
     transport: transports[result.name],
     speedUp: index === 0 ? undefined : speedUp(measured, names[0], result.name),

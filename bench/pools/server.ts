@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import Fastify from "fastify";
-import { type BlockContender, measureBlocks } from "../../src/lab/measure/index.ts";
+import { type BlockVariant, measureBlocks } from "../../src/lab/measure/index.ts";
 import { compare, estimate, percentiles } from "../../src/lab/statistics/index.ts";
 import type { Context, Findings, Timing } from "../suite.ts";
 import { toFindings } from "../timings.ts";
@@ -71,7 +71,7 @@ export function server({ quick, seed }: Context): Promise<Findings> {
 
     const delays = new Map(routes.map(({ name }) => [name, [] as number[][]]));
     const contenders = routes.map(
-      ({ name }, index): BlockContender => ({
+      ({ name }, index): BlockVariant => ({
         name,
         maxBatch: 1,
         async runBlock(_plan, _expected, round) {

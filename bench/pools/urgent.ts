@@ -1,4 +1,4 @@
-import { type BlockContender, measureBlocks, realClock } from "../../src/lab/measure/index.ts";
+import { type BlockVariant, measureBlocks, realClock } from "../../src/lab/measure/index.ts";
 import { BLOCKS_NEEDED, Random, SAMPLES_NEEDED } from "../../src/lab/statistics/index.ts";
 import type { Context, Findings } from "../suite.ts";
 import { toFindings } from "../timings.ts";
@@ -45,7 +45,7 @@ export function urgentCall({ quick, seed }: Context): Promise<Findings> {
   const calls = quick ? 15 : Math.ceil(SAMPLES_NEEDED.p99 / BLOCKS_NEEDED);
   return withPools({ size: SIZE, priorities: true }, async (pools) => {
     const contenders = pools.map(
-      (pool): BlockContender => ({
+      (pool): BlockVariant => ({
         name: pool.name,
         maxBatch: 1,
         runBlock: (_plan, _expected, round) =>
@@ -53,8 +53,8 @@ export function urgentCall({ quick, seed }: Context): Promise<Findings> {
       }),
     );
     const measured = await measureBlocks(contenders, { seed, warmUp: 0, timeout: 10_000, maxRounds: BLOCKS_NEEDED });
-    const ours = measured.contenders[0].percentiles.p99;
-    const tails = measured.contenders.flatMap(({ name, percentiles: { p99, count } }, index) => {
+    const ours = measured.variants[0].percentiles.p99;
+    const tails = measured.variants.flatMap(({ name, percentiles: { p99, count } }, index) => {
       if (p99 === undefined) return [];
       return index === 0 ? single(`${name}, p99`, p99, count) : single(`${name}, p99`, p99, count, ours, TARGET);
     });

@@ -27,7 +27,7 @@ async function growthOf(name: string, make: (scale: number) => string): Promise<
   const outputs = sources.map(compile);
   const names = [`${name} × ${GROWTH}`, name];
   const contenders = sources.map((source, i) => wholeRuns(names[i], () => compile(source), outputs[i]));
-  const [large, small] = (await measureBlocks(contenders, { timeBox: 1000 })).contenders;
+  const [large, small] = (await measureBlocks(contenders, { timeBox: 1000 })).variants;
   const timings = [
     timingOf(large.name, large.blocks),
     timingOf(small.name, small.blocks, large.blocks, 1 / (GROWTH * ALLOWANCE.time)),

@@ -1,8 +1,8 @@
 import { measure, realClock } from "../../src/lab/measure/index.ts";
-import { AT_REST, IN_STORM } from "../../src/lab/suites/blocking/frames.ts";
+import { AT_REST, WHILE_CALLED } from "../../src/lab/suites/blocking/frames.ts";
 import { type BlockingResult, measureBlocking } from "../../src/lab/suites/blocking/page.ts";
 import { checkRect, STRETTO, WAYS } from "../../src/lab/suites/blocking/protocol.ts";
-import { type Rival, withStage } from "../../src/lab/suites/blocking/stage.ts";
+import { type Rival, withRectWorker } from "../../src/lab/suites/blocking/rect-worker.ts";
 import { box } from "../box.ts";
 import { growth, heapsLack, nodeHeaps, pageHeaps } from "../growth.ts";
 import { withLinkWorker } from "../linked.ts";
@@ -48,7 +48,7 @@ async function rectangles(context: Context): Promise<Findings> {
   if (context.engine === "node") return NO_DOM;
   const { measurement, lacking } = await measurePage(context);
   if (lacking[STRETTO]) return { skipped: lacking[STRETTO] };
-  const [best] = measurement.contenders
+  const [best] = measurement.variants
     .filter(({ name }) => WAYS.some((way) => way === name))
     .sort((a, b) => a.time.value - b.time.value);
   const targets: Targets = context.engine === "webkit" ? {} : { [best.name]: SPEED_UP };
@@ -58,7 +58,7 @@ async function rectangles(context: Context): Promise<Findings> {
 async function frameRate(context: Context): Promise<Findings> {
   if (context.engine === "node") return NO_DOM;
   const { frames, lacking } = await measurePage(context);
-  return frames ? toFindings(frames.intervals, { [AT_REST]: FRAME_RATE }) : { skipped: lacking[IN_STORM] };
+  return frames ? toFindings(frames.intervals, { [AT_REST]: FRAME_RATE }) : { skipped: lacking[WHILE_CALLED] };
 }
 
 async function againstSynckit(context: Context): Promise<Findings> {
@@ -92,8 +92,9 @@ async function memory({ engine }: Context): Promise<Findings> {
       return { amounts: await growth(heaps, () => storm(CALLS)) };
     });
   }
-  return withStage(SCRIPT, { rival: await coincidentRival() }, async ({ link, expected }) => {
-    const storm = (calls: number): Promise<number> => link.call.storm(expected, Number.POSITIVE_INFINITY, calls);
+  return withRectWorker(SCRIPT, { rival: await coincidentRival() }, async ({ link, expected }) => {
+    const storm = (calls: number): Promise<number> =>
+      link.call.callRepeatedly(expected, Number.POSITIVE_INFINITY, calls);
     await storm(WARM_UP_CALLS);
     return { amounts: await growth(pageHeaps, () => storm(CALLS)) };
   });

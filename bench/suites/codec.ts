@@ -1,11 +1,11 @@
 import { Encoder as CborEncoder } from "cbor-x";
 import { Packr } from "msgpackr";
 import { createDecoder, createEncoder, NO_ROOM } from "../../src/codec/index.ts";
-import { type Contender, echoWorkload, measure } from "../../src/lab/measure/index.ts";
+import { echoWorkload, measure, type Variant } from "../../src/lab/measure/index.ts";
 import { budget, type Suite } from "../suite.ts";
 import { toFindings } from "../timings.ts";
 
-function strettoCodec(): Contender<unknown> {
+function strettoCodec(): Variant<unknown> {
   // Inline: nothing may go round the codec as an attachment.
   const encoder = createEncoder({ maxBytes: 2 ** 30, inline: true, writeHandle: () => false });
   const decoder = createDecoder({ readHandle: () => undefined });
@@ -20,7 +20,7 @@ function strettoCodec(): Contender<unknown> {
   };
 }
 
-function contenders(): Contender<unknown>[] {
+function contenders(): Variant<unknown>[] {
   // Records on, with structures shared between messages: the set-up that their documentation gives for speed.
   const packr = new Packr({ useRecords: true, structures: [] });
   const cbor = new CborEncoder({ useRecords: true, structures: [] });

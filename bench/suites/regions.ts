@@ -6,7 +6,7 @@ import { measureViews } from "../views.ts";
 
 /** Puts the largest view first, so that its speed is given against the small call and against the small view. */
 function largestFirst(measured: Measurement): Findings {
-  return toFindings({ ...measured, contenders: [...measured.contenders].reverse() }, {});
+  return toFindings({ ...measured, variants: [...measured.variants].reverse() }, {});
 }
 
 /** Views on shared memory as arguments. */

@@ -1,5 +1,5 @@
 import { RingBuffer } from "ringbuf.js";
-import { type Contender, measure, type Workload } from "../../src/lab/measure/index.ts";
+import { measure, type Variant, type Workload } from "../../src/lab/measure/index.ts";
 import { Ring } from "../../src/shared/index.ts";
 import { budget, type Case, type Suite } from "../suite.ts";
 import { toFindings } from "../timings.ts";
@@ -8,7 +8,7 @@ import { toFindings } from "../timings.ts";
 const BLOCKS = 200;
 
 /** Each returns the last block that it read. They share no loop, so that neither makes the other's calls polymorphic. */
-function contenders(length: number, capacity: number): Contender<Float32Array>[] {
+function contenders(length: number, capacity: number): Variant<Float32Array>[] {
   const ours = new Ring(Float32Array, capacity);
   const theirs = new RingBuffer(RingBuffer.getStorageForCapacity(capacity, Float32Array), Float32Array);
   const targets = [new Float32Array(length), new Float32Array(length)];

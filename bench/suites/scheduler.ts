@@ -1,6 +1,6 @@
-import { type BlockContender, measure, measureBlocks, realClock } from "../../src/lab/measure/index.ts";
+import { type BlockVariant, measure, measureBlocks, realClock } from "../../src/lab/measure/index.ts";
+import { expectedResult, workUnit } from "../../src/lab/measure/work.ts";
 import { Random } from "../../src/lab/statistics/index.ts";
-import { expectedResult, workUnit } from "../../src/lab/suites/tasksets/work.ts";
 import { createScheduler } from "../../src/scheduler/index.ts";
 import { type JobRunner, jobRunners, POST_TASK, REACT } from "../methods/schedulers.ts";
 import { budget, type Context, type Findings, type Suite } from "../suite.ts";
@@ -78,7 +78,7 @@ async function timersUnderLoad(context: Context): Promise<Findings> {
 
 const queueName = (size: number): string => `${size.toLocaleString("en-US")} queued`;
 
-function queueOf(size: number, random: Random): BlockContender {
+function queueOf(size: number, random: Random): BlockVariant {
   const scheduler = createScheduler();
   const submit = (job: () => void): unknown => scheduler.run(job, [], { deadline: HOUR * (1 + random.float()) });
   return {

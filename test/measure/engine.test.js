@@ -23,7 +23,7 @@ function fakeClock(tick = 0.001) {
   return clock;
 }
 
-/** A contender that echoes its input, and takes `cost` milliseconds. */
+/** A variant that echoes its input, and takes `cost` milliseconds. */
 function costing(clock, name, cost) {
   return {
     name,
@@ -37,7 +37,7 @@ function costing(clock, name, cost) {
 const echo = { next: () => 1, check: (input, output) => assert.equal(output, input) };
 const near = (actual, expected) => assert.ok(Math.abs(actual / expected - 1) < 0.02, `${actual} is not ${expected}`);
 
-test("finds each contender's time and their ratio, inside the time box", async () => {
+test("finds each variant's time and their ratio, inside the time box", async () => {
   const clock = fakeClock();
   const result = await measure([costing(clock, "a", 0.1), costing(clock, "b", 0.4)], echo, { clock, timeBox: 500 });
   near(resultOf(result, "a").time.value, 0.1);
@@ -58,15 +58,15 @@ test("a method against itself shows no clear difference, on a machine that chang
   }
 });
 
-test("every round gives each contender one block, in an order that the seed fixes", async () => {
+test("every round gives each variant one block, in an order that the seed fixes", async () => {
   async function order(seed) {
     const clock = fakeClock();
     const rounds = [];
     const onBlock = (name, round) => {
       rounds[round] = (rounds[round] ?? "") + name;
     };
-    const contenders = [..."abc"].map((name) => costing(clock, name, 5));
-    await measure(contenders, echo, { clock, seed, onBlock });
+    const variants = [..."abc"].map((name) => costing(clock, name, 5));
+    await measure(variants, echo, { clock, seed, onBlock });
     return rounds;
   }
   const rounds = await order(1);
@@ -80,13 +80,13 @@ test("the warm-up is left out, and slow work still gets enough rounds for an int
   let runs = 0;
   const result = await measure([costing(clock, "a", () => (runs++ === 0 ? 9000 : 400))], echo, { clock });
   assert.equal(result.rounds, 6);
-  near(result.contenders[0].time.interval[1], 400);
+  near(result.variants[0].time.interval[1], 400);
 });
 
 test("work below the timer's resolution is batched, and work above it is not", async () => {
   const clock = fakeClock(1);
-  const contenders = [costing(clock, "fast", 0.01), costing(clock, "slow", 30)];
-  const result = await measure(contenders, echo, { clock, timeBox: 0 });
+  const variants = [costing(clock, "fast", 0.01), costing(clock, "slow", 30)];
+  const result = await measure(variants, echo, { clock, timeBox: 0 });
   assert.equal(result.resolution, 1);
   near(resultOf(result, "fast").time.value, 0.01);
   assert.ok(resultOf(result, "fast").batch >= 1900);
@@ -99,7 +99,7 @@ test("a stall during the warm-up does not leave the batch too small", async () =
   let runs = 0;
   const stalling = costing(clock, "a", () => (runs++ === 0 ? 500 : 0.001));
   const result = await measure([stalling], echo, { clock, timeBox: 0 });
-  assert.ok(result.contenders[0].batch > 300);
+  assert.ok(result.variants[0].batch > 300);
 });
 
 test("single-use inputs serve once; making them, checking them and pauses are not timed", async () => {

@@ -12,7 +12,7 @@ test("both methods carry checked payloads to real workers", async () => {
   for (const trial of [{ operation: "echo", workload: echoWorkload(spec, 1) }, transferTrial(1000, 1)]) {
     const result = await measureMethods({ script, methods, ...trial }, brief);
     assert.deepEqual(result.transports, { Stretto: "shared" });
-    for (const { blocks } of result.contenders) assert.equal(blocks.filter((time) => time > 0).length, 6);
+    for (const { blocks } of result.variants) assert.equal(blocks.filter((time) => time > 0).length, 6);
   }
 });
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { expectedResult, work } from "../../dist/lab/measure/work.js";
 import { countMisses, planReleases } from "../../dist/lab/suites/tasksets/releases.js";
 import { runReleases, SYSTEMS } from "../../dist/lab/suites/tasksets/run.js";
 import { combine, runsTable } from "../../dist/lab/suites/tasksets/summary.js";
-import { expectedResult, work } from "../../dist/lab/suites/tasksets/work.js";
 
 const TASKS = [
   { wcet: 4, period: 25 },

@@ -1,5 +1,5 @@
 import type { Clock } from "./clock.ts";
-import type { Contender, Workload } from "./types.ts";
+import type { Variant, Workload } from "./types.ts";
 
 /** The shape of one block. */
 export interface BlockPlan {
@@ -13,7 +13,7 @@ export interface BlockPlan {
   leadIn: boolean;
 }
 
-/** Runs one workload in blocks, for any contender. */
+/** Runs one workload in blocks, for any variant. */
 export class BlockRunner<Input> {
   readonly #workload: Workload<Input>;
   readonly #clock: Clock;
@@ -33,7 +33,7 @@ export class BlockRunner<Input> {
   }
 
   /** Returns the mean milliseconds of a run in each batch. `expected` is a guess at that, to size the inputs by. */
-  async run(contender: Contender<Input>, plan: BlockPlan, expected: number): Promise<number[]> {
+  async run(variant: Variant<Input>, plan: BlockPlan, expected: number): Promise<number[]> {
     const workload = this.#workload;
     const clock = this.#clock;
     const { batch } = plan;
@@ -43,7 +43,7 @@ export class BlockRunner<Input> {
     // other thread time to fall asleep, and the block would measure wake-ups instead.
     const inputs = this.#reused ?? this.#makeInputs(plan, expected);
     const maxRuns = this.#reused ? plan.maxRuns : inputs.length;
-    if (plan.leadIn) await contender.run(this.#reused ? inputs[1] : workload.next());
+    if (plan.leadIn) await variant.run(this.#reused ? inputs[1] : workload.next());
 
     const samples: number[] = [];
     let input = inputs[0];
@@ -58,7 +58,7 @@ export class BlockRunner<Input> {
       }
       for (let i = 0; i < batch; i++) {
         input = inputs[runs++ % inputs.length];
-        output = await contender.run(input);
+        output = await variant.run(input);
         if (checkEveryRun) workload.check(input, output);
       }
       // One reading ends a batch and starts the next, so a coarse timer's errors cancel over the block.

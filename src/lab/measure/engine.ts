@@ -1,14 +1,14 @@
 import { BLOCKS_NEEDED, type Comparison, compare, estimate, percentiles, Random } from "../statistics/index.ts";
 import { BlockRunner } from "./block.ts";
 import { realClock, timerResolution, withTimeout } from "./clock.ts";
-import type { BlockContender, Contender, ContenderResult, Measurement, MeasureOptions, Workload } from "./types.ts";
+import type { BlockVariant, Measurement, MeasureOptions, Variant, VariantResult, Workload } from "./types.ts";
 
 /** A sample spans at least this many steps of the timer, which holds its rounding error to 5%. */
 const STEPS_PER_SAMPLE = 20;
 
-/** What the engine knows of one contender so far. */
+/** What the engine knows of one variant so far. */
 interface Lane {
-  contender: BlockContender;
+  variant: BlockVariant;
   /** One run's milliseconds in the fastest block. Blocks are sized by this, so that one stall does not shape the next. */
   fastest: number;
   batch: number;
@@ -20,49 +20,48 @@ function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-function summarise({ contender, blocks, batch, samples }: Lane): ContenderResult {
-  return { name: contender.name, blocks, time: estimate(blocks), batch, percentiles: percentiles(samples.flat()) };
+function summarise({ variant, blocks, batch, samples }: Lane): VariantResult {
+  return { name: variant.name, blocks, time: estimate(blocks), batch, percentiles: percentiles(samples.flat()) };
 }
 
 /**
- * Times contenders on one workload. Each warms up; then every round gives each one block, in seeded random order,
- * so that a machine that changes speed treats all alike. Rejects, naming the contender, if one throws, gives a
+ * Times variants on one workload. Each warms up; then every round gives each one block, in seeded random order,
+ * so that a machine that changes speed treats all alike. Rejects, naming the variant, if one throws, gives a
  * wrong result or exceeds the time-out.
  */
 export async function measure<Input>(
-  contenders: readonly Contender<Input>[],
+  variants: readonly Variant<Input>[],
   workload: Workload<Input>,
   options: MeasureOptions = {},
 ): Promise<Measurement> {
   const runner = new BlockRunner(workload, options.clock ?? realClock);
   const operations = workload.operations ?? 1;
-  const blockContenders = contenders.map(
-    (contender): BlockContender => ({
-      name: contender.name,
+  const blockVariants = variants.map(
+    (variant): BlockVariant => ({
+      name: variant.name,
       maxBatch: runner.maxBatch,
-      runBlock: (plan, expected) =>
-        runner.run(contender, { ...plan, leadIn: plan.leadIn && !workload.pause }, expected),
+      runBlock: (plan, expected) => runner.run(variant, { ...plan, leadIn: plan.leadIn && !workload.pause }, expected),
     }),
   );
-  return measureBlocks(blockContenders, { ...options, operations });
+  return measureBlocks(blockVariants, { ...options, operations });
 }
 
-/** As `measure`, for contenders that time their own blocks, such as several workers at once. */
+/** As `measure`, for variants that time their own blocks, such as several workers at once. */
 export async function measureBlocks(
-  contenders: readonly BlockContender[],
+  variants: readonly BlockVariant[],
   options: MeasureOptions & { operations?: number } = {},
 ): Promise<Measurement> {
   const { stepsPerSample = STEPS_PER_SAMPLE, operations = 1 } = options;
   const { seed = 1, timeBox = 1000, minRounds = BLOCKS_NEEDED, maxRounds = 1000, warmUp = 100 } = options;
   const { block = 20, maxRunsPerBlock = Number.POSITIVE_INFINITY, gap = 3, timeout = 30_000 } = options;
   const clock = options.clock ?? realClock;
-  if (contenders.length === 0 || new Set(contenders.map(({ name }) => name)).size < contenders.length) {
-    throw new RangeError("A measurement needs at least one contender, each with a name of its own.");
+  if (variants.length === 0 || new Set(variants.map(({ name }) => name)).size < variants.length) {
+    throw new RangeError("A measurement needs at least one variant, each with a name of its own.");
   }
   const random = new Random(seed);
   const resolution = timerResolution(clock);
-  const lanes = contenders.map(
-    (contender): Lane => ({ contender, fastest: Number.POSITIVE_INFINITY, batch: 1, blocks: [], samples: [] }),
+  const lanes = variants.map(
+    (variant): Lane => ({ variant, fastest: Number.POSITIVE_INFINITY, batch: 1, blocks: [], samples: [] }),
   );
 
   async function runBlock(lane: Lane, round?: number): Promise<number[]> {
@@ -71,21 +70,21 @@ export async function measureBlocks(
     // All get a lead-in or none does, since a block without one starts with a wake-up.
     const leadIn = lanes.some(({ fastest }) => fastest < block / 4);
     const needed = Math.max(1, Math.ceil((stepsPerSample * resolution) / lane.fastest));
-    lane.batch = Math.min(needed, lane.contender.maxBatch, maxRunsPerBlock);
+    lane.batch = Math.min(needed, lane.variant.maxBatch, maxRunsPerBlock);
     const plan = { batch: lane.batch, duration: block, maxRuns: maxRunsPerBlock, leadIn };
     try {
-      const running = lane.contender.runBlock(plan, lane.fastest, round);
+      const running = lane.variant.runBlock(plan, lane.fastest, round);
       const samples = await (Number.isFinite(timeout) ? withTimeout(running, timeout, "A block", clock) : running);
       // A block that the timer did not see took less than one step.
       lane.fastest = Math.min(lane.fastest, Math.max(0, mean(samples)) || resolution / (samples.length * lane.batch));
       return samples;
     } catch (cause) {
-      throw new Error(`${lane.contender.name}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+      throw new Error(`${lane.variant.name}: ${cause instanceof Error ? cause.message : cause}`, { cause });
     }
   }
 
   for (const lane of random.shuffled(lanes)) {
-    options.onProgress?.({ phase: "warm-up", contender: lane.contender.name, fraction: 0 });
+    options.onProgress?.({ phase: "warm-up", variant: lane.variant.name, fraction: 0 });
     const end = clock.now() + warmUp;
     do {
       await runBlock(lane);
@@ -101,19 +100,19 @@ export async function measureBlocks(
       const samples = (await runBlock(lane, rounds)).map((time) => time / operations);
       lane.samples.push(samples);
       lane.blocks.push(mean(samples));
-      options.onBlock?.(lane.contender.name, rounds, samples, lane.batch);
-      options.onProgress?.({ phase: "measure", contender: lane.contender.name, fraction: fraction() });
+      options.onBlock?.(lane.variant.name, rounds, samples, lane.batch);
+      options.onProgress?.({ phase: "measure", variant: lane.variant.name, fraction: fraction() });
     }
     rounds++;
   } while (rounds < maxRounds && (rounds < minRounds || clock.now() - start < timeBox));
 
-  return { seed, resolution, rounds, contenders: lanes.map(summarise) };
+  return { seed, resolution, rounds, variants: lanes.map(summarise) };
 }
 
-/** One contender's figures, by name. */
-export function resultOf(measurement: Measurement, name: string): ContenderResult {
-  const result = measurement.contenders.find((contender) => contender.name === name);
-  if (!result) throw new RangeError(`No contender named "${name}" was measured.`);
+/** One variant's figures, by name. */
+export function resultOf(measurement: Measurement, name: string): VariantResult {
+  const result = measurement.variants.find((variant) => variant.name === name);
+  if (!result) throw new RangeError(`No variant named "${name}" was measured.`);
   return result;
 }
 

@@ -7,12 +7,12 @@ export { measureMethods, openSession, serveMethods } from "./methods.ts";
 export { postMessageMethod } from "./post-message.ts";
 export { type Port, parentPort, startThread, type Thread } from "./threads.ts";
 export type {
-  BlockContender,
-  Contender,
-  ContenderResult,
+  BlockVariant,
   Measurement,
   MeasureOptions,
   Progress,
+  Variant,
+  VariantResult,
   Workload,
 } from "./types.ts";
 export { echoWorkload, transferTrial } from "./workloads.ts";

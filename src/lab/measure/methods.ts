@@ -86,14 +86,14 @@ export async function measureMethods<Input>(trial: Trial<Input>, options: Measur
   try {
     for (const method of trial.methods) sessions.push(await openSession(trial.script, method, trial.operation));
     const transports: Record<string, string> = {};
-    const contenders = trial.methods.map(({ name }, index) => {
+    const variants = trial.methods.map(({ name }, index) => {
       const { channel } = sessions[index];
       if (channel.transport) transports[name] = channel.transport;
       const call = channel.call as (input: unknown) => Promise<unknown>;
       return { name, run: trial.run?.(call) ?? call };
     });
     const signal = options.signal ? AbortSignal.any([options.signal, closed.signal]) : closed.signal;
-    const measuring = measure(contenders, trial.workload, { ...options, signal });
+    const measuring = measure(variants, trial.workload, { ...options, signal });
     return { ...(await Promise.race([measuring, ...sessions.map(({ thread }) => thread.failed)])), transports };
   } finally {
     closed.abort();

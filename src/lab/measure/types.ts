@@ -3,14 +3,14 @@ import type { BlockPlan } from "./block.ts";
 import type { Clock } from "./clock.ts";
 
 /** One way of doing the work. */
-export interface Contender<Input> {
+export interface Variant<Input> {
   name: string;
   /** Does the work once. Timed from the call until its result, or promised result, is in hand. */
   run(input: Input): unknown;
 }
 
-/** A contender that runs and times a whole block itself. */
-export interface BlockContender {
+/** A variant that runs and times a whole block itself. */
+export interface BlockVariant {
   name: string;
   /** The most runs that one sample may hold. Read before each block. */
   readonly maxBatch: number;
@@ -18,7 +18,7 @@ export interface BlockContender {
   runBlock(plan: BlockPlan, expected: number, round?: number): Promise<number[]>;
 }
 
-/** The work that all contenders do. */
+/** The work that all variants do. */
 export interface Workload<Input> {
   /** Gives the input of one run. Never timed. */
   next(): Input;
@@ -40,14 +40,14 @@ export interface Workload<Input> {
 /** How far a measurement has come. */
 export interface Progress {
   phase: "warm-up" | "measure";
-  contender: string;
+  variant: string;
   /** From 0 to 1. */
   fraction: number;
 }
 
 /** How long and how finely to measure. Times are in milliseconds. */
 export interface MeasureOptions {
-  /** Decides the order of contenders in each round. Default 1. */
+  /** Decides the order of variants in each round. Default 1. */
   seed?: number;
   /** No new round starts after this long, once `minRounds` are done. Default 1,000. */
   timeBox?: number;
@@ -55,7 +55,7 @@ export interface MeasureOptions {
   minRounds?: number;
   /** Default 1,000. */
   maxRounds?: number;
-  /** For each contender. Default 100. */
+  /** For each variant. Default 100. */
   warmUp?: number;
   /** The length of a block, which holds at least one run. Default 20. */
   block?: number;
@@ -63,7 +63,7 @@ export interface MeasureOptions {
   maxRunsPerBlock?: number;
   /** Runs are batched until a sample spans this many steps of the timer. Default 20. */
   stepsPerSample?: number;
-  /** Rest before each block, in which the last contender's threads stop spinning. Default 3. */
+  /** Rest before each block, in which the last variant's threads stop spinning. Default 3. */
   gap?: number;
   /** The longest that one block may take, or Infinity. Default 30,000. */
   timeout?: number;
@@ -72,14 +72,14 @@ export interface MeasureOptions {
   /** Called between blocks. */
   onProgress?(progress: Progress): void;
   /** Called between blocks with the raw samples of the block just measured, in order, and the runs in each. */
-  onBlock?(contender: string, round: number, samples: readonly number[], batch: number): void;
+  onBlock?(variant: string, round: number, samples: readonly number[], batch: number): void;
   clock?: Clock;
 }
 
-/** One contender's figures, in milliseconds for each operation. */
-export interface ContenderResult {
+/** One variant's figures, in milliseconds for each operation. */
+export interface VariantResult {
   name: string;
-  /** The mean time in each round. Two contenders' blocks pair up by index. */
+  /** The mean time in each round. Two variants' blocks pair up by index. */
   blocks: number[];
   /** The median of `blocks`. */
   time: Estimate;
@@ -95,5 +95,5 @@ export interface Measurement {
   resolution: number;
   rounds: number;
   /** In the order given. */
-  contenders: ContenderResult[];
+  variants: VariantResult[];
 }

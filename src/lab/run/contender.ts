@@ -1,4 +1,4 @@
-import type { BlockContender, BlockPlan } from "../measure/index.ts";
+import type { BlockPlan, BlockVariant } from "../measure/index.ts";
 import { payloadBytes } from "../payloads/index.ts";
 import type { Entry, MethodName } from "../plan/types.ts";
 import type { Times } from "../results/csv.ts";
@@ -30,7 +30,7 @@ function clamp(value: number, least: number, most: number): number {
 }
 
 /** One method of an entry, as the engine sees it. Collects its rows over all passes. */
-export class TripContender implements BlockContender {
+export class TripVariant implements BlockVariant {
   readonly name: string;
   readonly method: MethodName;
   /** The rows of each pass and worker. */

@@ -5,7 +5,7 @@ import type { MethodResult, Skipped } from "../results/format.ts";
 import { csvName } from "../results/names.ts";
 import { Random } from "../statistics/index.ts";
 import type { Findings, SuiteContext } from "../suites/suite.ts";
-import { TripContender } from "./contender.ts";
+import { TripVariant } from "./contender.ts";
 import { lackOf } from "./methods/index.ts";
 import { scheduleOf } from "./schedule.ts";
 
@@ -38,22 +38,22 @@ export async function measureTrips({ entry, quick, signal, progress }: SuiteCont
     signal.throwIfAborted();
     progress(done);
   };
-  const contenders = usable.map(
+  const variants = usable.map(
     ({ name, method }) =>
-      new TripContender(name, entry, { method, spec, timing, barrier, shuffle, seed }, schedule, tick),
+      new TripVariant(name, entry, { method, spec, timing, barrier, shuffle, seed }, schedule, tick),
   );
-  const closeAll = (): Promise<unknown> => Promise.all(contenders.map((contender) => contender.close()));
+  const closeAll = (): Promise<unknown> => Promise.all(variants.map((variant) => variant.close()));
   signal.addEventListener("abort", closeAll);
 
   // Every method and pass gets payloads of its own, or one would meet keys that another has made familiar.
   const seeds = new Random(seed);
   for (let pass = 0; pass < passes; pass++) {
     try {
-      for (const contender of seeds.shuffled(contenders)) {
-        await contender.open(seeds.uint32());
+      for (const variant of seeds.shuffled(variants)) {
+        await variant.open(seeds.uint32());
         tick();
       }
-      await measureBlocks(contenders, {
+      await measureBlocks(variants, {
         ...{ warmUp, timeBox, minRounds, maxRounds, signal },
         seed: seeds.uint32(),
         stepsPerSample: STEPS_PER_ROW,
@@ -63,7 +63,7 @@ export async function measureTrips({ entry, quick, signal, progress }: SuiteCont
           done = (pass + fraction) / passes;
         },
       });
-      if (timing === "end-to-end" && pass === passes - 1) for (const contender of contenders) await contender.probe();
+      if (timing === "end-to-end" && pass === passes - 1) for (const variant of variants) await variant.probe();
     } finally {
       await closeAll();
     }
@@ -71,7 +71,7 @@ export async function measureTrips({ entry, quick, signal, progress }: SuiteCont
   const now = new Date();
   return {
     skipped,
-    methods: usable.map(({ method, copy }, index) => contenders[index].result(csvName(entry, method, copy, now))),
-    csvTexts: contenders.map((contender) => csvText(contender.passes)),
+    methods: usable.map(({ method, copy }, index) => variants[index].result(csvName(entry, method, copy, now))),
+    csvTexts: variants.map((variant) => csvText(variant.passes)),
   };
 }

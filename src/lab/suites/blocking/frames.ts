@@ -1,9 +1,9 @@
-import { type ContenderResult, type Measurement, realClock, timerResolution } from "../../measure/index.ts";
+import { type Measurement, realClock, timerResolution, type VariantResult } from "../../measure/index.ts";
 import { BLOCKS_NEEDED, estimate, percentiles, Random } from "../../statistics/index.ts";
-import type { Stage } from "./stage.ts";
+import type { RectWorker } from "./rect-worker.ts";
 
 /** The name of the frames drawn while the page serves blocking calls. */
-export const IN_STORM = "in a storm";
+export const WHILE_CALLED = "in a storm";
 /** The name of the frames drawn while it has nothing to do. */
 export const AT_REST = "at rest";
 
@@ -12,7 +12,7 @@ const FRAME_PATIENCE = 2000;
 
 /** How a page draws during a storm of `link.sync` calls. */
 export interface Frames {
-  /** The time from one animation frame to the next, `IN_STORM` and `AT_REST`. The count of samples is that of frames. */
+  /** The time from one animation frame to the next, `WHILE_CALLED` and `AT_REST`. The count of samples is that of frames. */
   intervals: Measurement;
   /** The calls served in all storms. */
   calls: number;
@@ -50,20 +50,20 @@ async function intervalsDuring(work: () => Promise<unknown>): Promise<number[] |
   return document.hidden || intervals.length === 0 ? undefined : intervals;
 }
 
-function summarise(name: string, rounds: number[][]): ContenderResult {
+function summarise(name: string, rounds: number[][]): VariantResult {
   const blocks = rounds.map((intervals) => intervals.reduce((sum, each) => sum + each) / intervals.length);
   return { name, blocks, time: estimate(blocks), batch: 1, percentiles: percentiles(rounds.flat()) };
 }
 
 /** Interleaves storms and rests for about `timeBox` ms. Gives nothing if the page draws no frames. */
-export async function countFrames(stage: Stage, timeBox: number, seed: number): Promise<Frames | undefined> {
+export async function countFrames(stage: RectWorker, timeBox: number, seed: number): Promise<Frames | undefined> {
   const block = Math.max(MIN_BLOCK, timeBox / BLOCKS_NEEDED / 2);
   let calls = 0;
   const storm = async (): Promise<void> => {
-    calls += await stage.link.call.storm(stage.expected, block, Number.POSITIVE_INFINITY);
+    calls += await stage.link.call.callRepeatedly(stage.expected, block, Number.POSITIVE_INFINITY);
   };
   const lanes = [
-    { name: IN_STORM, work: storm, rounds: [] as number[][] },
+    { name: WHILE_CALLED, work: storm, rounds: [] as number[][] },
     { name: AT_REST, work: () => realClock.sleep(block), rounds: [] as number[][] },
   ];
   const random = new Random(seed);
@@ -74,6 +74,6 @@ export async function countFrames(stage: Stage, timeBox: number, seed: number): 
       rounds.push(intervals);
     }
   }
-  const contenders = lanes.map(({ name, rounds }) => summarise(name, rounds));
-  return { intervals: { seed, resolution: timerResolution(realClock), rounds: BLOCKS_NEEDED, contenders }, calls };
+  const variants = lanes.map(({ name, rounds }) => summarise(name, rounds));
+  return { intervals: { seed, resolution: timerResolution(realClock), rounds: BLOCKS_NEEDED, variants }, calls };
 }

@@ -7,8 +7,8 @@ import { WAYS } from "./protocol.ts";
 
 const BASELINE = WAYS[0];
 
-function callsFigure({ contenders }: Measurement): Figure {
-  const points = contenders.map(({ name, time }) => ({ x: name, y: time.value, interval: time.interval }));
+function callsFigure({ variants }: Measurement): Figure {
+  const points = variants.map(({ name, time }) => ({ x: name, y: time.value, interval: time.interval }));
   return {
     title: "getBoundingClientRect() from a worker",
     caption: "A way's name gives the path of the request, the path of the reply, and the encoding.",
@@ -24,7 +24,7 @@ function callsTable(measurement: Measurement): Table {
   return {
     title: "Calls a second",
     columns: ["Way", "Calls a second", "One call", `Against ${BASELINE} (95%)`],
-    rows: measurement.contenders.map(({ name, time }) => [
+    rows: measurement.variants.map(({ name, time }) => [
       name,
       Math.round(1000 / time.value),
       formatTime(time.value),
@@ -37,7 +37,7 @@ function framesTable({ intervals }: Frames): Table {
   return {
     title: "Frames while the page serves blocking calls",
     columns: ["Page", "Frames a second", "Longest frame"],
-    rows: intervals.contenders.map(({ name, time, percentiles }) => [
+    rows: intervals.variants.map(({ name, time, percentiles }) => [
       name,
       Math.round(1000 / time.value),
       formatTime(percentiles.max),

@@ -1,17 +1,17 @@
 import type { Measurement, Progress } from "../../measure/index.ts";
-import { countFrames, type Frames, IN_STORM } from "./frames.ts";
+import { countFrames, type Frames, WHILE_CALLED } from "./frames.ts";
 import { type Settings, STRETTO, WAYS } from "./protocol.ts";
-import { type StageOptions, withStage } from "./stage.ts";
+import { type RectWorkerOptions, withRectWorker } from "./rect-worker.ts";
 import { lackOf, sharedMemoryLack } from "./ways.ts";
 
-/** The engine's settings, a further contender, and a way to stop. */
-export type BlockingOptions = Omit<Settings, "timeBox"> & Omit<StageOptions, "onProgress">;
+/** The engine's settings, a further variant, and a way to stop. */
+export type BlockingOptions = Omit<Settings, "timeBox"> & Omit<RectWorkerOptions, "onProgress">;
 
 /** What `measureBlocking` found. Plain data. */
 export interface BlockingResult {
-  /** The time of one call, for each contender that works here: Stretto, the five ways, then the rival. */
+  /** The time of one call, for each variant that works here: Stretto, the five ways, then the rival. */
   measurement: Measurement;
-  /** Why each of the others does not, by name. Under `IN_STORM`, why there are no `frames`. */
+  /** Why each of the others does not, by name. Under `WHILE_CALLED`, why there are no `frames`. */
   lacking: Record<string, string>;
   frames?: Frames;
 }
@@ -36,7 +36,7 @@ export async function measureBlocking(
   if (typeof document === "undefined") throw new Error("Measuring getBoundingClientRect() needs a page.");
   const relay = (progress: Progress): void => onProgress?.({ ...progress, fraction: progress.fraction * CALLS_SHARE });
 
-  return withStage(script, { rival, signal, onProgress: relay }, async (stage) => {
+  return withRectWorker(script, { rival, signal, onProgress: relay }, async (stage) => {
     const { link, buffers, expected } = stage;
     const unshared = link.transport === "shared" ? undefined : "The page and its worker share no memory.";
     const lacks = new Map([[STRETTO, sharedMemoryLack() ?? unshared]]);
@@ -49,12 +49,12 @@ export async function measureBlocking(
     const order = { names, buffers, expected, settings: { ...settings, timeBox: timeBox * CALLS_SHARE } };
     const measurement = await link.call.measure(order);
 
-    onProgress?.({ phase: "measure", contender: STRETTO, fraction: CALLS_SHARE });
+    onProgress?.({ phase: "measure", variant: STRETTO, fraction: CALLS_SHARE });
     const frames = lacking[STRETTO]
       ? undefined
       : await countFrames(stage, timeBox * (1 - CALLS_SHARE), measurement.seed);
-    if (!frames) lacking[IN_STORM] = lacking[STRETTO] ?? "The page drew no frames. Keep its tab in view.";
-    onProgress?.({ phase: "measure", contender: STRETTO, fraction: 1 });
+    if (!frames) lacking[WHILE_CALLED] = lacking[STRETTO] ?? "The page drew no frames. Keep its tab in view.";
+    onProgress?.({ phase: "measure", variant: STRETTO, fraction: 1 });
     return { measurement, lacking, frames };
   });
 }

@@ -1,6 +1,6 @@
 import type { Measurement, MeasureOptions, Progress } from "../../measure/index.ts";
 
-/** The name of `link.sync` among the contenders. */
+/** The name of `link.sync` among the variants. */
 export const STRETTO = "Stretto";
 
 /** The five ways of the Atomics Throughput Benchmark, named `request_reply__encoding` as it names them. */
@@ -26,7 +26,7 @@ export type Settings = Omit<MeasureOptions, "signal" | "onProgress" | "onBlock" 
 
 /** What the worker is to measure. */
 export interface Order {
-  /** The contenders that work here. */
+  /** The variants that work here. */
   names: string[];
   buffers: Buffers;
   /** The right answer for each element. */
@@ -44,7 +44,7 @@ export interface PageApi {
 export interface WorkerApi {
   measure(order: Order): Promise<Measurement>;
   /** Makes checked blocking calls back to back, until either limit is reached. Returns how many. */
-  storm(expected: Rect[], ms: number, maxCalls: number): number;
+  callRepeatedly(expected: Rect[], ms: number, maxCalls: number): number;
 }
 
 /** Requests alternate between two elements, so that a stale reply is a wrong one. */

@@ -1,5 +1,5 @@
 import { expose } from "../../../index.ts";
-import { type Contender, measure } from "../../measure/index.ts";
+import { measure, type Variant } from "../../measure/index.ts";
 import { checkRect, ELEMENTS, type PageApi, STRETTO, type WorkerApi } from "./protocol.ts";
 import { openWays } from "./ways.ts";
 
@@ -7,7 +7,7 @@ import { openWays } from "./ways.ts";
 const CALLS_PER_READING = 100;
 
 /** In a worker: measures what the page orders. `rival` is the worker's end of the page's `Rival`. */
-export function serveBlocking(rival?: Promise<Contender<number>>): void {
+export function serveBlocking(rival?: Promise<Variant<number>>): void {
   const makeWays = openWays();
   const api: WorkerApi = {
     async measure({ names, buffers, expected, settings }) {
@@ -25,7 +25,7 @@ export function serveBlocking(rival?: Promise<Contender<number>>): void {
       );
     },
 
-    storm(expected, ms, maxCalls) {
+    callRepeatedly(expected, ms, maxCalls) {
       const end = performance.now() + ms;
       let calls = 0;
       while (calls < maxCalls && (calls % CALLS_PER_READING !== 0 || performance.now() < end)) {

@@ -2,7 +2,7 @@
 // on a MessageChannel while the sender blocks. They listen before the link does, and keep their messages from it, so
 // that they pay nothing for sharing that port.
 import { capabilities } from "../../../index.ts";
-import type { Contender } from "../../measure/index.ts";
+import type { Variant } from "../../measure/index.ts";
 import { MAILBOX_BYTES, Mailbox } from "./mailbox.ts";
 import { type Buffers, ELEMENTS, WAYS, type Way } from "./protocol.ts";
 
@@ -47,7 +47,7 @@ export function serveWays(worker: Worker, read: (element: number) => DOMRect, si
 }
 
 /** In the worker: starts listening. Returns a function that makes the ways, each of which takes an element's index. */
-export function openWays(): (buffers: Buffers) => Contender<number>[] {
+export function openWays(): (buffers: Buffers) => Variant<number>[] {
   const page = self as unknown as Worker;
   let deliver: (rect: DOMRect) => void;
   page.addEventListener("message", (event) => {

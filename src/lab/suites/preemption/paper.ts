@@ -1,6 +1,6 @@
 // Section IV-B of "RT.js: Practical Real-Time Scheduling for Web Applications": what a preemption point costs.
 import { createScheduler } from "../../../scheduler/index.ts";
-import { type Contender, type Measurement, type MeasureOptions, measure, resultOf } from "../../measure/index.ts";
+import { type Measurement, type MeasureOptions, measure, resultOf, type Variant } from "../../measure/index.ts";
 import type { Figure, Table } from "../../results/format.ts";
 import { counterAtLevel, counterWithBudget, drain } from "./generators.ts";
 import { type Bundle, loadCompiled } from "./slowdown.ts";
@@ -17,23 +17,23 @@ const GENERATOR = "Generator";
 /** The means in the paper's table II, in ns. */
 const PAPER: Record<string, number> = { [BASELINE]: 0.98, [LEVELS[0]]: 18.8, [LEVELS[1]]: 49.1, [LEVELS[2]]: 71.45 };
 
-function timeCounters(contenders: Contender<number>[], options: MeasureOptions): Promise<Measurement> {
+function timeCounters(variants: Variant<number>[], options: MeasureOptions): Promise<Measurement> {
   const check = (rounds: number, count: unknown): void => {
     if (count !== rounds) throw new Error(`It counted to ${count}, not ${rounds}.`);
   };
-  return measure(contenders, { next: () => ROUNDS, check, operations: ROUNDS }, options);
+  return measure(variants, { next: () => ROUNDS, check, operations: ROUNDS }, options);
 }
 
 /** Times one round of the counter loop: plain, at each level of generators, and compiled. */
 export async function measureLevels(kernels: URL, options: MeasureOptions): Promise<Measurement> {
   const [plain, compiled]: Bundle[] = await Promise.all([import(kernels.href), loadCompiled(kernels, "levels")]);
   const scheduler = createScheduler();
-  const contenders: Contender<number>[] = [
+  const variants: Variant<number>[] = [
     { name: STRETTO, run: (rounds) => scheduler.run(compiled.counter, [rounds]) },
     { name: BASELINE, run: plain.counter },
     ...LEVELS.map((name, index) => ({ name, run: (rounds: number) => drain(counterAtLevel(index + 1, rounds)) })),
   ];
-  return timeCounters(contenders, options);
+  return timeCounters(variants, options);
 }
 
 /** The paper's table II, from `measureLevels`. */
@@ -60,11 +60,11 @@ export function levelsTable(measurement: Measurement): Table {
 export async function budgetFigure(kernels: URL, options: MeasureOptions): Promise<Figure> {
   const [plain, compiled]: Bundle[] = await Promise.all([import(kernels.href), loadCompiled(kernels, "budgets")]);
   const scheduler = createScheduler();
-  const contenders = BUDGETS.flatMap((budget): Contender<number>[] => [
+  const variants = BUDGETS.flatMap((budget): Variant<number>[] => [
     { name: `${GENERATOR} ${budget}`, run: (rounds) => drain(counterWithBudget(budget, rounds)) },
     { name: `${STRETTO} ${budget}`, run: (rounds) => scheduler.run(compiled.counter, [rounds], { budget }) },
   ]);
-  const measurement = await timeCounters([...contenders, { name: BASELINE, run: plain.counter }], options);
+  const measurement = await timeCounters([...variants, { name: BASELINE, run: plain.counter }], options);
   const pointOf = (x: number, name: string): Figure["series"][number]["points"][number] => {
     const { value, interval } = resultOf(measurement, name).time;
     return { x, y: value, interval };

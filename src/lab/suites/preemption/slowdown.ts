@@ -1,7 +1,7 @@
 // Times fixed work as plain code, as a job, and as marked code that ordinary code calls.
 import { createScheduler } from "../../../scheduler/index.ts";
 import {
-  type BlockContender,
+  type BlockVariant,
   type Measurement,
   type MeasureOptions,
   measureBlocks,
@@ -68,8 +68,8 @@ export async function timeRun(run: () => unknown, expected: unknown): Promise<nu
   return time;
 }
 
-/** A contender whose every block is one such run. */
-export function wholeRuns(name: string, run: () => unknown, expected: unknown, operations = 1): BlockContender {
+/** A variant whose every block is one such run. */
+export function wholeRuns(name: string, run: () => unknown, expected: unknown, operations = 1): BlockVariant {
   return { name, maxBatch: 1, runBlock: async () => [(await timeRun(run, expected)) / operations] };
 }
 
@@ -109,13 +109,13 @@ export async function measureWays(
     [ORDINARY]: ({ entry, args }) => ordinary[entry](...args),
     [GENERATORS]: ({ entry, args }) => scheduler.run((generators as unknown as Bundle)[entry], args),
   };
-  const contenders: BlockContender[] = [];
+  const variants: BlockVariant[] = [];
   for (const work of works) {
     await checkPreempted(asJob, work);
     const expected = await runners[PLAIN](work);
-    contenders.push(...ways.map((way) => wholeRuns(`${work.name}, ${way}`, () => runners[way](work), expected)));
+    variants.push(...ways.map((way) => wholeRuns(`${work.name}, ${way}`, () => runners[way](work), expected)));
   }
-  const measurement = await measureBlocks(contenders, options).finally(scheduler.close);
+  const measurement = await measureBlocks(variants, options).finally(scheduler.close);
   const blocks: Blocks = (work, way) => {
     if (work !== MEAN) return resultOf(measurement, `${work}, ${way}`).blocks;
     const all = works.map(({ name }) => blocks(name, way));

@@ -20,7 +20,7 @@ function figureOf(steps: Step[]): Figure {
     series: WAYS.map(({ name }, index) => ({
       name,
       points: steps.map(({ keys, measurement }) => {
-        const { value, interval } = measurement.contenders[index].time;
+        const { value, interval } = measurement.variants[index].time;
         return { x: keys, y: value, interval };
       }),
     })),

@@ -1,3 +1,4 @@
+import { calibrate } from "../../measure/work.ts";
 import { Random } from "../../statistics/random.ts";
 import type { Findings, Suite, SuiteContext } from "../suite.ts";
 import { generateTaskSet, type TaskSet, utilisationOf } from "./generate.ts";
@@ -5,7 +6,6 @@ import { parseTaskSets } from "./read.ts";
 import { planReleases } from "./releases.ts";
 import { runReleases, SYSTEMS } from "./run.ts";
 import { combine, runsTable, type SetRun } from "./summary.ts";
-import { calibrate } from "./work.ts";
 
 const TENTHS = 10;
 const SETS_PER_TENTH = 3;

@@ -1,8 +1,8 @@
 // Runs planned releases in real time.
 import { createScheduler } from "../../../scheduler/index.ts";
 import { realClock } from "../../measure/clock.ts";
+import { expectedResult, work, workUnit } from "../../measure/work.ts";
 import { countMisses, type Release } from "./releases.ts";
-import { expectedResult, work, workUnit } from "./work.ts";
 
 /** The ways of running a set. The first is the baseline. */
 export const SYSTEMS = ["Plain JavaScript", "FP", "EDF"] as const;

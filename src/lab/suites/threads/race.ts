@@ -1,5 +1,5 @@
 import { createPool, type PoolOptions } from "../../../index.ts";
-import { type ContenderResult, type MeasureOptions, measure, startThread } from "../../measure/index.ts";
+import { type MeasureOptions, measure, startThread, type VariantResult } from "../../measure/index.ts";
 import { assetUrl } from "../../run/assets.ts";
 import { churn } from "./work.ts";
 
@@ -25,7 +25,7 @@ const LENGTHS = [0.25, 0.25, 0.5, 1, 3];
 export async function runRace(
   { shapes, tasks, stepsPerMs, options }: Race,
   hooks: Pick<MeasureOptions, "signal" | "onProgress"> = {},
-): Promise<ContenderResult[]> {
+): Promise<VariantResult[]> {
   const steps = LENGTHS.map((ms) => Math.round(ms * stepsPerMs));
   const expected = steps.map(churn);
   const batch = Array.from({ length: tasks }, (_, index) => steps[index % steps.length]);
@@ -37,12 +37,12 @@ export async function runRace(
   const pools = shapes.map((shape) => createPool<{ churn: typeof churn }>(spawn, shape));
   try {
     await Promise.all(pools.map(({ ready }) => ready));
-    const contenders = pools.map((pool, index) => ({
+    const variants = pools.map((pool, index) => ({
       name: `${shapes[index].strategy}, size ${shapes[index].size}`,
       run: (input: number[]) => Promise.all(input.map((count) => pool.call.churn(count))),
     }));
     const workload = { next: () => batch, check, operations: tasks };
-    return (await measure(contenders, workload, { ...options, ...hooks })).contenders;
+    return (await measure(variants, workload, { ...options, ...hooks })).variants;
   } finally {
     await Promise.all(pools.map((pool) => pool.close({ force: true })));
   }

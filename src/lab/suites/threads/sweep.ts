@@ -1,4 +1,4 @@
-import { type ContenderResult, formatTime } from "../../measure/index.ts";
+import { formatTime, type VariantResult } from "../../measure/index.ts";
 import { coreCount } from "../../plan/cores.ts";
 import type { Figure, Point, Skipped, Table } from "../../results/format.ts";
 import { compare } from "../../statistics/index.ts";
@@ -28,7 +28,7 @@ export function suitedSize(sizes: readonly number[], times: readonly (readonly n
 }
 
 /** Runs a race in a new process, so that this one keeps its cores whatever happens. */
-async function runPinned(race: Race, cores: number[], signal: AbortSignal): Promise<ContenderResult[]> {
+async function runPinned(race: Race, cores: number[], signal: AbortSignal): Promise<VariantResult[]> {
   const execFile = process
     .getBuiltinModule("node:util")
     .promisify(process.getBuiltinModule("node:child_process").execFile);
@@ -39,7 +39,7 @@ async function runPinned(race: Race, cores: number[], signal: AbortSignal): Prom
 
 const coresLabel = (count: number): string => (count === 1 ? "1 core" : `${count} cores`);
 
-function throughput(x: Point["x"], { time: { value, interval } }: ContenderResult): Point {
+function throughput(x: Point["x"], { time: { value, interval } }: VariantResult): Point {
   return { x, y: 1000 / value, interval: interval && [1000 / interval[1], 1000 / interval[0]] };
 }
 
@@ -59,7 +59,7 @@ export async function sweepPools({ entry, quick, signal, progress }: SuiteContex
   const report = (fraction: number): void => progress((done + fraction) / (fewer.length + 2));
   const hooks = { signal, onProgress: ({ fraction }: { fraction: number }) => report(fraction) };
 
-  const runs: { cores: number; results: ContenderResult[] }[] = [];
+  const runs: { cores: number; results: VariantResult[] }[] = [];
   for (const count of [...fewer, cores]) {
     report(0);
     const results = await (count < cores

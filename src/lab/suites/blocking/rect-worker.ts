@@ -3,7 +3,7 @@ import type { Progress } from "../../measure/index.ts";
 import { type Buffers, ELEMENTS, type PageApi, plainRect, type Rect, type WorkerApi } from "./protocol.ts";
 import { serveWays } from "./ways.ts";
 
-/** A further contender that needs shared memory and starts the worker itself. */
+/** A further variant that needs shared memory and starts the worker itself. */
 export interface Rival {
   name: string;
   /** Starts a module worker, and serves `rect` to it. */
@@ -11,14 +11,14 @@ export interface Rival {
 }
 
 /** A worker, and the elements that it asks about. */
-export interface Stage {
+export interface RectWorker {
   link: Link<WorkerApi>;
   buffers: Buffers;
   expected: Rect[];
 }
 
 /** What may be added to a stage. */
-export interface StageOptions {
+export interface RectWorkerOptions {
   rival?: Rival;
   onProgress?(progress: Progress): void;
   /** Ends the worker, and rejects with the signal's reason. */
@@ -34,10 +34,10 @@ function addElement(index: number): HTMLElement {
 }
 
 /** Sets a stage for `work`, and removes it whatever happens. */
-export async function withStage<Result>(
+export async function withRectWorker<Result>(
   script: URL,
-  { rival, onProgress, signal }: StageOptions,
-  work: (stage: Stage) => Promise<Result>,
+  { rival, onProgress, signal }: RectWorkerOptions,
+  work: (stage: RectWorker) => Promise<Result>,
 ): Promise<Result> {
   signal?.throwIfAborted();
   const elements = Array.from({ length: ELEMENTS }, (_, index) => addElement(index));

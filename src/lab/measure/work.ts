@@ -1,5 +1,5 @@
 // Fixed work: steps of a linear congruential generator, whose result can be checked without doing them again.
-import { realClock } from "../../measure/clock.ts";
+import { realClock } from "./clock.ts";
 
 const MULTIPLIER = 1_664_525;
 const INCREMENT = 1_013_904_223;
