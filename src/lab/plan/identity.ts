@@ -12,11 +12,13 @@ export function keyOf(entry: Entry): string {
   const parts = FIELDS.filter((field) => usesField(entry, field) && !INCIDENTAL.includes(field.name)).map(
     ({ name }) => `${name}=${name === "payloadJson" ? digest(entry.payloadJson).toString(16) : entry[name]}`,
   );
+  if (entry.case) parts.push(`case=${entry.case}`);
   return [entry.test, ...parts.sort()].join(" ");
 }
 
 /** A line that tells an entry from its neighbours. */
 export function titleOf(entry: Entry): string {
+  if (entry.case) return `${entry.test}: ${entry.case}`;
   if (entry.test === "tasksets") return `tasksets: ${entry.taskSet ? "own set" : "seed"} ${entry.seed}`;
   if (!TRIP_TESTS.includes(entry.test)) return entry.test;
   const parts = [payloadInfo(entry).label, entry.workerAmount === 1 ? "1 worker" : `${entry.workerAmount} workers`];

@@ -13,6 +13,8 @@ export type PayloadKind = PayloadSpec["kind"] | "none";
 /** One entry of a plan, with every default filled in. `FIELDS` describes each field. */
 export interface Entry {
   test: string;
+  /** The name of a case, for a suite that has them. No plan file can set it. */
+  case?: string;
   repeats: number;
   workerAmount: number;
   runs: number;

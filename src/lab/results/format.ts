@@ -2,7 +2,7 @@
 // Times are in milliseconds. A field may be added within a version; none is removed or changes its meaning.
 import type { PayloadSpec } from "../payloads/index.ts";
 import type { Entry, MethodName, Timing } from "../plan/types.ts";
-import type { Estimate, Percentiles } from "../statistics/index.ts";
+import type { Comparison, Estimate, Percentiles } from "../statistics/index.ts";
 
 /** The `format` of every sidecar. */
 export const FORMAT = "stretto-lab-result";
@@ -124,6 +124,24 @@ export interface Table {
   rows: (string | number)[][];
 }
 
+/** One contender's time for each operation, in a suite that sets Stretto against rivals. */
+export interface Timed extends Pick<MethodResult, "name" | "blocks" | "time" | "percentiles" | "batch" | "transport"> {
+  /** How many times as fast Stretto was as its rival. */
+  speedUp?: Comparison;
+  /** The least speed-up that meets the target. */
+  target?: number;
+}
+
+/** A figure that is set against a limit, and not against a rival. */
+export interface Amount {
+  name: string;
+  value: number;
+  /** "cores" is the share of one core. */
+  unit: "bytes" | "cores" | "ms";
+  /** The most that meets the target. */
+  limit?: number;
+}
+
 /** The sidecar of one entry. */
 export interface EntryResult {
   format: typeof FORMAT;
@@ -150,6 +168,9 @@ export interface EntryResult {
   skipped: Skipped[];
   figures: Figure[];
   tables: Table[];
+  /** The numbers behind the tables of a suite that has targets. */
+  timings?: Timed[];
+  amounts?: Amount[];
 }
 
 /** A file of a result. `path` is relative, with "/": `<device>/<browser>/<category>/<test>/<name>`. */

@@ -3,12 +3,15 @@ import { type Entry, keyOf, payloadInfo, TRIP_TESTS, titleOf } from "../plan/ind
 import { type Outcome, outcomeOf } from "../results/files.ts";
 import { type EntryResult, type Environment, FORMAT, FORMAT_VERSION, type Status } from "../results/format.ts";
 import { SUITES } from "../suites/index.ts";
-import type { SuiteContext } from "../suites/suite.ts";
+import type { Suite, SuiteContext } from "../suites/suite.ts";
+import { targetTables } from "../suites/targets.ts";
 import { currentEnvironment } from "./environment.ts";
 import { measureTrips, type TripFindings } from "./trips.ts";
 
 /** How to run an entry. */
-export interface RunOptions {
+export interface RunOptions extends Pick<SuiteContext, "cpuUrl" | "settings"> {
+  /** Where the entry's suite is looked up. The lab's own by default. */
+  suites?: readonly Suite[];
   /** One pass, in a short time box, with at least 10 round trips. */
   quick?: boolean;
   /** The user's name for this machine: the first folder of the files. */
@@ -59,7 +62,7 @@ export function lostOutcome(
 }
 
 /** Measures, and gives up when the caller aborts or no progress is reported for the entry's `timeout`. */
-async function watched(entry: Entry, options: RunOptions): Promise<TripFindings> {
+async function watched(entry: Entry, engine: string, options: RunOptions): Promise<TripFindings> {
   const stop = new AbortController();
   const stall = (): void => stop.abort(new Stalled(`There was no progress for ${entry.timeout / 1000} s.`));
   let cancel = realClock.alarm(entry.timeout, stall);
@@ -70,6 +73,9 @@ async function watched(entry: Entry, options: RunOptions): Promise<TripFindings>
   const context: SuiteContext = {
     entry,
     quick: options.quick ?? false,
+    engine,
+    cpuUrl: options.cpuUrl,
+    settings: options.settings,
     signal: stop.signal,
     progress(fraction) {
       if (stop.signal.aborted) return;
@@ -78,7 +84,8 @@ async function watched(entry: Entry, options: RunOptions): Promise<TripFindings>
       options.onProgress?.(fraction);
     },
   };
-  const measure = SUITES.find(({ name }) => name === entry.test)?.measure ?? measureTrips;
+  const suite = (options.suites ?? SUITES).find(({ name }) => name === entry.test);
+  const measure = (suite?.cases?.find(({ name }) => name === entry.case) ?? suite)?.measure ?? measureTrips;
   try {
     return await Promise.race([stopped, measure(context)]);
   } finally {
@@ -92,8 +99,9 @@ export async function runEntry(entry: Entry, options: RunOptions = {}): Promise<
   options.signal?.throwIfAborted();
   const where = { environment: currentEnvironment(options.device), quick: options.quick ?? false, started: new Date() };
   try {
-    const { csvTexts = [], ...found } = await watched(entry, options);
+    const { csvTexts = [], ...found } = await watched(entry, where.environment.browser, options);
     const result = { ...blankResult(entry, where.environment, where.quick, where.started), ...found };
+    result.tables = [...result.tables, ...targetTables(result)];
     if (result.methods.length + result.figures.length + result.tables.length === 0) {
       result.status = "skipped";
       result.reason = [...new Set(result.skipped.map(({ reason }) => reason))].join(" ");

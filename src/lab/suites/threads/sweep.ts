@@ -44,7 +44,12 @@ function throughput(x: Point["x"], { time: { value, interval } }: VariantResult)
 }
 
 /** The book's sweep: pool sizes on each count of cores that can be had, then the strategies at the size that suits. */
-export async function sweepPools({ entry, quick, signal, progress }: SuiteContext): Promise<Required<Findings>> {
+export async function sweepPools({
+  entry,
+  quick,
+  signal,
+  progress,
+}: SuiteContext): Promise<Required<Pick<Findings, "figures" | "tables" | "skipped">>> {
   const cores = coreCount();
   const pinnable = pinnableCores();
   const fewer = STEPS.filter((count) => count < Math.min(cores, pinnable.length));
