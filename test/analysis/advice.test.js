@@ -109,3 +109,24 @@ for (const [k, verdict] of [
     );
   });
 }
+
+test("a result from a hidden tab counts in no advice or finding, and is named", () => {
+  const seen = finished(buffer(1), { postMessage: 1, atomics: 2 });
+  const hidden = [1, 2].map(() => finished(buffer(1), { postMessage: 50, atomics: 2 }, { hidden: true }));
+  const { loads, findings, omissions } = adviceOn([seen, ...hidden]);
+  assert.equal(loads[0].families[0].choices[0].method, "postMessage");
+  assert.equal(findings[0].endToEnd.verdict, "holds");
+  assert.deepEqual(omissions, ["4 results measured in a hidden tab, which browsers slow down."]);
+});
+
+test("two payloads of one name and size are kept apart, also in results that have no checksum", () => {
+  const own = (payloadJson, times) => finished({ payloadFile: "state.json", payloadJson }, times);
+  const outcomes = [own("[1,2]", { postMessage: 1, json: 2 }), own('"abc"', { postMessage: 2, json: 1 })];
+  assert.notEqual(outcomes[0].result.title, outcomes[1].result.title);
+  const best = () => adviceOn(outcomes).loads[0].families.map(({ family, choices }) => [family, choices[0].method]);
+  const [first, second] = outcomes.map(({ result }) => `state.json #${result.payload.checksum}`);
+  const expected = { [first]: "postMessage", [second]: "postMessage of a JSON string" };
+  assert.deepEqual(Object.fromEntries(best()), expected);
+  for (const { result } of outcomes) delete result.payload.checksum;
+  assert.deepEqual(Object.fromEntries(best()), expected);
+});

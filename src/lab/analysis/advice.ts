@@ -142,12 +142,14 @@ function loadOf({ workers, barrier, rate }: Series): string {
   return counted(workers, "worker") + (rate ? `, ${rate} runs a second` : barrier ? "" : ", no barrier");
 }
 
-function omissionsOf(all: Series[], usable: Series[]): string[] {
+function omissionsOf(measured: Series[], usable: Series[]): string[] {
+  const all = measured.filter(({ hidden }) => !hidden);
   const contestOf = (series: Series): string => `${loadOf(series)}\n${series.payload.label}`;
   const contests = [...groupBy(usable, contestOf).values()].map((runs) => [
     ...groupBy(runs, ({ method }) => method).values(),
   ]);
   const reasons: [number, string][] = [
+    [measured.length - all.length, "measured in a hidden tab, which browsers slow down"],
     [all.filter(({ timing }) => timing !== "end-to-end").length, "timed as transport only, which leaves out encoding"],
     [
       all.filter((one) => one.timing === "end-to-end" && one.aside).length,
@@ -174,7 +176,7 @@ function omissionsOf(all: Series[], usable: Series[]): string[] {
 export function adviseSeries(series: readonly Series[]): Advice[] {
   return [...groupBy(series, ({ place }) => place)].map(([place, all]) => {
     const usable = all
-      .filter(({ timing, aside }) => timing === "end-to-end" && !aside)
+      .filter(({ timing, aside, hidden }) => timing === "end-to-end" && !aside && !hidden)
       .sort((a, b) => a.workers - b.workers || (a.rate ?? 0) - (b.rate ?? 0) || Number(b.barrier) - Number(a.barrier));
     const loads = [...groupBy(usable, loadOf)]
       .map(([load, ofLoad]) => ({

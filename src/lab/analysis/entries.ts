@@ -1,11 +1,10 @@
 import { formatRatio, formatTime } from "../measure/format.ts";
-import { payloadOf } from "../plan/payload.ts";
 import { METHODS } from "../plan/tests.ts";
 import { chartOf } from "../report/chart.ts";
 import type { EntryResult, Table } from "../results/format.ts";
 import { SUITES } from "../suites/index.ts";
 import type { Exhibit, Gap, Series } from "./model.ts";
-import { placePayload } from "./payload.ts";
+import { storedPayload } from "./payload.ts";
 import { direction, pairedRatio } from "./pool.ts";
 
 /** The device and browser of an entry. */
@@ -25,7 +24,8 @@ export function seriesOf(result: EntryResult, session: string): Series[] {
       test: entry.test,
       method: known ? name.replace(method, known.title) : name,
       aside: known?.offMain || name !== method,
-      payload: placePayload(payloadOf(entry), result.payload?.bytes ?? 0),
+      payload: storedPayload(result),
+      hidden: result.hidden,
       workers: entry.workerAmount,
       runs: entry.runs,
       shuffled: entry.workerRandomDispatch,
@@ -67,10 +67,11 @@ function selfCheck({ methods }: EntryResult): Table[] {
 
 /** An entry's own figures and tables, if it has any and its suite does not combine them. */
 export function exhibitsOf(result: EntryResult): Exhibit[] {
-  const { key, title, figures } = result;
+  const { key, hidden, figures } = result;
   const tables = [...result.tables, ...selfCheck(result)];
-  if (figures.length + tables.length === 0 || SUITES.some(({ name, combine }) => combine && name === result.entry.test))
-    return [];
+  const isCombined = !hidden && SUITES.some(({ name, combine }) => combine && name === result.entry.test);
+  if (figures.length + tables.length === 0 || isCombined) return [];
+  const title = hidden ? `${result.title} (in a hidden tab)` : result.title;
   return [{ place: placeOf(result), key, title, charts: figures.map(chartOf), tables }];
 }
 
@@ -78,7 +79,7 @@ export function exhibitsOf(result: EntryResult): Exhibit[] {
 export function combinedExhibits(results: readonly EntryResult[]): Exhibit[] {
   return SUITES.flatMap(({ name, combine }) => {
     if (!combine) return [];
-    const own = results.filter(({ entry }) => entry.test === name);
+    const own = results.filter(({ entry, hidden }) => entry.test === name && !hidden);
     return [...new Set(own.map(placeOf))].flatMap((place) =>
       [false, true].flatMap((quick) => {
         const { figures = [], tables = [] } = combine(

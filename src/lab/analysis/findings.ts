@@ -169,7 +169,7 @@ function weigh(ratios: Ratios): Evidence {
 /** The thesis's eight findings, judged on the results of one place. */
 export function judgeFindings(series: readonly Series[]): Finding[] {
   const timed = (timing: Series["timing"]): Series[] =>
-    series.filter((one) => one.timing === timing && !one.flaw && !one.aside);
+    series.filter((one) => one.timing === timing && !one.flaw && !one.aside && !one.hidden);
   return CLAIMS.map(({ claim, basis, ratios }) => ({
     claim,
     basis,

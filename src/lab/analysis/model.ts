@@ -30,6 +30,8 @@ export interface Series {
   session?: string;
   /** Set for what is no choice for the main thread's data: worker to worker, and a method's second copy. */
   aside?: boolean;
+  /** Set if it was measured in a hidden tab. Such a series counts in no advice or finding. */
+  hidden?: boolean;
   timing: "transport" | "end-to-end";
   payload: Payload;
   workers: number;

@@ -64,7 +64,8 @@ export class Session {
         const onProgress = (fraction: number): void => progress.advance(fraction);
         const outcome = await runEntry(entries[index], { quick, device, signal, onProgress });
         cursor = { next: index + 1 };
-        await this.#keep(job, index, outcome, wasHidden, signal);
+        const marked = renamed({ ...outcome, result: { ...outcome.result, hidden: wasHidden || undefined } }, 0);
+        await this.#keep(job, index, marked, wasHidden, signal);
         if (cursor.next < entries.length) await pause(quick ? SETTLE : PAUSE_BETWEEN_ENTRIES, signal);
       }
     } catch (error) {

@@ -21,7 +21,9 @@ export function titleOf(entry: Entry): string {
   if (entry.case) return `${entry.test}: ${entry.case}`;
   if (entry.test === "tasksets") return `tasksets: ${entry.taskSet ? "own set" : "seed"} ${entry.seed}`;
   if (!TRIP_TESTS.includes(entry.test)) return entry.test;
-  const parts = [payloadInfo(entry).label, entry.workerAmount === 1 ? "1 worker" : `${entry.workerAmount} workers`];
+  const { label, checksum } = payloadInfo(entry);
+  const payload = checksum ? `${label} #${checksum}` : label;
+  const parts = [payload, entry.workerAmount === 1 ? "1 worker" : `${entry.workerAmount} workers`];
   if (entry.workerAmount > 1) {
     parts.push(!entry.barrier ? "no barrier" : entry.workerRandomDispatch ? "shuffled" : "serial");
   }

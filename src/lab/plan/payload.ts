@@ -1,4 +1,4 @@
-import { describePayload, type PayloadSpec, payloadBytes } from "../payloads/index.ts";
+import { describePayload, digest, type PayloadSpec, payloadBytes } from "../payloads/index.ts";
 import type { PayloadInfo } from "../results/format.ts";
 import type { Entry } from "./types.ts";
 
@@ -38,5 +38,6 @@ export function payloadInfo(entry: Entry): PayloadInfo {
     bytes: payloadBytes(spec),
     ...("count" in spec && { count: spec.count }),
     ...("randomKeys" in spec && { randomKeys: spec.randomKeys }),
+    ...(spec.kind === "json" && { checksum: digest(spec.text).toString(16) }),
   };
 }

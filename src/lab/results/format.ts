@@ -44,6 +44,8 @@ export interface PayloadInfo {
   count?: number;
   /** Only for the kinds that have generated keys. */
   randomKeys?: boolean;
+  /** Only for the user's own payload: 32 bits in hex, which tell it from another of the same name and size. */
+  checksum?: string;
 }
 
 /** How long a method kept the main thread from other work, measured in round trips of their own. */
@@ -154,6 +156,8 @@ export interface EntryResult {
   entry: Entry;
   /** Whether it ran in the time box of `--quick`, and so with fewer runs than `entry` asks for. */
   quick: boolean;
+  /** Set if the tab was out of sight for a part of it. Browsers slow such tabs down, so no advice rests on it. */
+  hidden?: boolean;
   /** An ISO 8601 time. */
   startedAt: string;
   duration: number;
