@@ -1,6 +1,6 @@
 // Where plans come from: the first button, links and files. Each gives checked entries, or throws the reason.
 import { formatBytes } from "../payloads/index.ts";
-import { decodeJson, MAX_JSON_BYTES } from "../payloads/json.ts";
+import { MAX_JSON_BYTES, readJson } from "../payloads/json.ts";
 import {
   builtInPlan,
   type Entry,
@@ -49,7 +49,7 @@ async function naming<Value>(name: string, read: () => Promise<Value>): Promise<
 
 /** The plan that measures the user's own JSON file. */
 export function payloadPlan(file: File): Promise<Entry[]> {
-  return naming(file.name, async () => ownPayloadPlan(file.name, decodeJson(await bytesOf(file, MAX_JSON_BYTES))));
+  return naming(file.name, async () => ownPayloadPlan(file.name, readJson(await bytesOf(file, MAX_JSON_BYTES)).text));
 }
 
 /** The plan in a file that the user chose. */
@@ -79,7 +79,7 @@ async function withPayloads(entries: Entry[], base: URL): Promise<Entry[]> {
   for (const { payloadFile: name, payloadJson } of entries) {
     if (!name || payloadJson || texts.has(name)) continue;
     const url = webAddress(name, '"payloadFile"', base);
-    texts.set(name, await naming(name, async () => decodeJson(await load(url, MAX_JSON_BYTES))));
+    texts.set(name, await naming(name, async () => readJson(await load(url, MAX_JSON_BYTES)).text));
   }
   if (texts.size === 0) return entries;
   return readPlan(

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { decodeJson, MAX_JSON_BYTES } from "./json.ts";
+import { MAX_JSON_BYTES, readJson } from "./json.ts";
 import { formatBytes, type PayloadSpec } from "./spec.ts";
 
 const REASONS: Record<string, string> = {
@@ -15,7 +15,7 @@ export function readJsonPayload(path: string): Extract<PayloadSpec, { kind: "jso
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error(stats.isDirectory() ? "it is a folder" : "it is not an ordinary file");
     if (stats.size > MAX_JSON_BYTES) throw new Error(`it is larger than ${formatBytes(MAX_JSON_BYTES)}`);
-    return { kind: "json", name: basename(path), text: decodeJson(readFileSync(path)) };
+    return { kind: "json", name: basename(path), text: readJson(readFileSync(path)).text };
   } catch (cause) {
     const { code = "", message } = cause as NodeJS.ErrnoException;
     throw new Error(`Cannot use ${path}: ${REASONS[code] ?? message}.`, { cause });

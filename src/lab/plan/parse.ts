@@ -1,5 +1,5 @@
 import { formatBytes, payloadBytes, validatePayload } from "../payloads/index.ts";
-import { checkJson, decodeJson } from "../payloads/json.ts";
+import { readJson } from "../payloads/json.ts";
 import { parseTaskSets } from "../suites/tasksets/read.ts";
 import { defaultsOf, FIELDS, type Field, LIMITS, usesField } from "./fields.ts";
 import { matchName, nearestName, quote } from "./names.ts";
@@ -56,7 +56,8 @@ function checkPayloadOf(entry: Entry): void {
   const names = fields.map(({ name }) => `"${name}"`).join(", ");
   try {
     validatePayload(spec);
-    if (spec.kind === "json" && spec.text) checkJson(spec.text);
+    // Pasted text may start with a byte-order mark, which the workers' `JSON.parse` would refuse.
+    if (spec.kind === "json" && spec.text) entry.payloadJson = readJson(spec.text).text;
   } catch (cause) {
     throw new PlanError(`check ${names}: ${(cause as Error).message}`, { cause });
   }
@@ -131,11 +132,11 @@ export function readPlan(value: unknown): Entry[] {
 export function parsePlan(source: string | Uint8Array): Entry[] {
   if (source.length > LIMITS.planBytes)
     throw new PlanError(`The plan is larger than ${formatBytes(LIMITS.planBytes)}.`);
-  let text: string;
+  let value: unknown;
   try {
-    text = decodeJson(typeof source === "string" ? new TextEncoder().encode(source) : source);
+    value = readJson(source).value;
   } catch (cause) {
     throw new PlanError(`The plan cannot be read: ${(cause as Error).message}.`, { cause });
   }
-  return readPlan(JSON.parse(text));
+  return readPlan(value);
 }

@@ -1,4 +1,4 @@
-import { decodeJson } from "../../payloads/json.ts";
+import { readJson } from "../../payloads/json.ts";
 import { type Task, type TaskSet, utilisationOf } from "./generate.ts";
 
 /** The bounds of a task-set file. Times are in ms. */
@@ -68,7 +68,7 @@ export function parseTaskSets(source: string | Uint8Array): TaskSet[] {
   if (source.length > LIMITS.bytes) throw new TaskSetError(`The task sets exceed ${LIMITS.bytes / 2 ** 20} MiB.`);
   let value: unknown;
   try {
-    value = JSON.parse(decodeJson(typeof source === "string" ? new TextEncoder().encode(source) : source));
+    value = readJson(source).value;
   } catch (cause) {
     throw new TaskSetError(`The task sets cannot be read: ${(cause as Error).message}.`, { cause });
   }

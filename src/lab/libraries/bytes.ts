@@ -1,0 +1,1 @@
+export { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
