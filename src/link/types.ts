@@ -214,13 +214,28 @@ export interface LinkStats {
 
 /** The members of a `Link`. */
 export interface LinkMembers<Api> {
-  /** The other end's methods. Each returns a promise. */
+  /**
+   * The other end's methods. Each returns a promise.
+   *
+   * `then`, `toJSON`, `asymmetricMatch`, and names that start with `$$`, `@@`, `__v_` or `__ob__`, are never methods.
+   *
+   * Until the two ends have met, some messages wait for this thread's next turn, with all after them: one that moves a port
+   * or a stream, all beyond the first 16 MiB, and those of a worker that was listening before its parent called `connect`.
+   */
   readonly call: Remote<Api>;
   /** The same methods, with job options. Times count from each call. */
   with(options: JobOptions): Remote<Api>;
   /** The same methods, one way. They throw if the message cannot be sent; the other end logs what a handler throws. */
   readonly notify: RemoteNotify<Api>;
-  /** The same methods, blocking this thread for the result. Needs shared memory, and a thread that may block. */
+  /**
+   * The same methods, blocking this thread for the result. Needs shared memory, and a thread that may block.
+   *
+   * A transferred buffer in a result is copied, then detached. In a browser, a view on a resizable buffer gets a fixed length.
+   *
+   * If both ends block on each other, the second gets `DEADLOCK`. So does a call that the handler makes into this thread. One that
+   * is made while an async handler waits may not be the handler's, and gets it only if this thread is still blocked a second later.
+   * Streams just wait.
+   */
   readonly sync: RemoteSync<Api>;
   /** The same blocking methods, with job options. */
   syncWith(options: JobOptions): RemoteSync<Api>;
@@ -236,7 +251,12 @@ export interface LinkMembers<Api> {
   unref(): void;
   /** What the link holds now. */
   stats(): LinkStats;
-  /** Rejects pending calls with `CLOSED`, gives the other end up to a second to finish, and ends the worker. */
+  /**
+   * Rejects pending calls with `CLOSED`, gives the other end up to a second to finish, and ends the worker.
+   * A worker that has read its own `closed` gets the whole second, unless its event loop runs empty sooner.
+   *
+   * In Node, a worker's `stdout` or `stderr` stream that the app reads keeps the process alive until the link is closed.
+   */
   close(): Promise<void>;
 }
 

@@ -21,7 +21,11 @@ export interface PoolOptions<Api = UnknownApi> extends LinkOptions {
   readonly minSize?: number | undefined;
   /** How long a worker beyond `minSize` may be idle before it retires, in ms. The default is 30,000. */
   readonly idleTimeout?: number | undefined;
-  /** Which of the workers that can take a call gets it. The default is `"least-busy"`. */
+  /**
+   * Which of the workers that can take a call gets it. The default is `"least-busy"`.
+   * That one, with shared memory, keeps short calls with one worker while it keeps up, where waking another would cost more.
+   * Whatever `wait` says, no link spins while busy workers take every core, or while calls overlap that come from separate events.
+   */
   readonly strategy?: "least-busy" | "round-robin" | "random" | undefined;
   /** The most calls that may wait for a worker. Past that they reject with `QUEUE_FULL`. There is no default limit. */
   readonly maxQueue?: number | undefined;
@@ -33,9 +37,17 @@ export interface PoolOptions<Api = UnknownApi> extends LinkOptions {
   readonly onWorkerError?: ((error: StrettoError) => unknown) | undefined;
   /** How many calls may be under way in one worker while they await, up to 1,024. The default is 1. */
   readonly callsPerWorker?: number | undefined;
-  /** A worker is replaced after this many calls, which is not a death. By default it never is. */
+  /**
+   * A worker is replaced after this many calls, which is not a death. By default it never is.
+   * It then gets no more, not even urgent ones, and gives up its place when it has answered them. It finishes its streams and
+   * its `teardown` beside its replacement, and counts in `stats().workers` until then. One with a stub does not retire.
+   */
   readonly retireAfter?: number | undefined;
-  /** How long an aborted call may run on before its worker is replaced, in ms. By default it never is. */
+  /**
+   * How long an aborted call may run on before its worker is replaced, in ms. By default it never is.
+   * Such a worker gets no further call. A call that could not be taken back joins a busy worker only once that worker has
+   * answered a probe, and counts as under way from then on.
+   */
   readonly killAfter?: number | undefined;
 }
 

@@ -53,7 +53,11 @@ export interface SchedulerOptions {
 
 /** The options of one job. */
 export interface RunOptions extends JobOptions {
-  /** Fixes how many preemption points may pass between two looks at the clock. By default that tunes itself. */
+  /**
+   * Fixes how many preemption points may pass between two looks at the clock. By default that tunes itself.
+   * It aims at eight looks a slice, with at most 16 `yield`s between two, so a generator that suddenly slows down overruns once,
+   * by at most 16 steps. Where the clock is frozen, a round ends after 2,000 looks.
+   */
   readonly budget?: number | undefined;
   /** Jobs with one key run one at a time, in the order of their submission. Others may preempt them. It is not inherited. */
   readonly key?: string | number | symbol | object | undefined;
@@ -75,7 +79,8 @@ export interface Resource {
   readonly ceiling: number;
   /**
    * Runs `fn` while holding the resource. Until it ends, only jobs above the ceiling preempt this one. `fn` must not
-   * await. In a generator job, pass a generator function, and `yield*` the result.
+   * await. In a generator job, pass a generator function, and `yield*` the result. The resource is freed after
+   * `fn`'s `finally` blocks, or, if its generator is left unfinished, when the enclosing section or the job ends.
    */
   use<Result>(fn: () => Result): Result;
 }
@@ -92,9 +97,9 @@ export interface SchedulerStats {
   readonly missedDeadlines: number;
   /** Slices that held the thread for over twice their length, and over 2 ms past it. */
   readonly overruns: number;
-  /** From submission to the result, of the jobs that returned. */
+  /** From submission to the result, of the jobs that returned. Percentiles are at most 5% high. */
   readonly responseTime: Durations;
-  /** Time spent in jobs. */
+  /** Time spent in jobs. After a slice of under 0.02 ms, the scheduler's own work counts to the next slice. */
   readonly jobTime: number;
   /** The rest of the time in rounds: choosing jobs, accounting, and alarms' callbacks. */
   readonly schedulerTime: number;

@@ -45,7 +45,11 @@ export class Barrier extends Structure {
     return leave();
   }
 
-  /** Forgets the parties that have arrived, such as one that has died since. The waits that are under way return false. */
+  /**
+   * Forgets the parties that have arrived, such as one that has died since. The waits that are under way return false.
+   * So may a wait whose round was complete, if it has not returned yet and another party has arrived since.
+   * With no arrivals to forget, it does nothing.
+   */
   reset(): void {
     const words = this.#words;
     // With nobody to forget, the parties of the last round, which may not have woken yet, keep their result.

@@ -17,7 +17,10 @@ const threadId = /* @__PURE__ */ perThread(
   () => ~((FOR_SERVERS && threads?.threadId) || Math.random() * 2 ** 31),
 );
 
-/** A lock that one thread holds at a time. It is not reentrant, and not fair. */
+/**
+ * A lock that one thread holds at a time. It is not reentrant, and not fair.
+ * In browsers and Deno it tells threads apart by a random 31-bit number, which two have one chance in two billion of sharing.
+ */
 export class Mutex extends Structure {
   readonly #words: Int32Array;
   readonly #thread = threadId();
