@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { availableParallelism } from "node:os";
-import { pinnableCores } from "../../src/lab/suites/threads/affinity.ts";
+import { pinnableCores } from "../../src/lab/launcher/cores.ts";
 import type { Context, Findings } from "../suite.ts";
 import { backlog } from "./backlog.ts";
 import { type Setting, SIZE } from "./contenders.ts";

@@ -1,13 +1,24 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { pinnableCores } from "../../dist/lab/launcher/cores.js";
 import { BROWSERS, findBrowser, launch, runPage } from "../../dist/lab/launcher/index.js";
+import { askNode } from "../../dist/lab/launcher/processes.js";
 import { skipWithout } from "../harness/browsers.js";
 
 const launcher = new URL("../../dist/lab/launcher/", import.meta.url);
@@ -24,15 +35,19 @@ function run(browser, script, options) {
   return runPage({ browser, entry: "/main.js", files, roots: { "/launcher": fileURLToPath(launcher) }, ...options });
 }
 
+function setVariable(t, name, value) {
+  const before = process.env[name] ?? "";
+  process.env[name] = value;
+  t.after(() => {
+    process.env[name] = before;
+  });
+}
+
 /** Has a shell script stand in for Firefox. */
 function fakeFirefox(t, script) {
   const program = join(scratch, "fake-browser");
   writeFileSync(program, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  const before = process.env.STRETTO_FIREFOX ?? "";
-  process.env.STRETTO_FIREFOX = program;
-  t.after(() => {
-    process.env.STRETTO_FIREFOX = before;
-  });
+  setVariable(t, "STRETTO_FIREFOX", program);
   return program;
 }
 
@@ -117,3 +132,71 @@ for (const [ending, expected] of [
     assert.deepEqual(profiles(), []);
   });
 }
+
+/** A home and a /snap/bin of our own. Its `snap` prints its arguments, and whether Firefox's preferences are there. */
+function fakeSnaps(t) {
+  const home = mkdtempSync(join(scratch, "home-"));
+  setVariable(t, "HOME", home);
+  const bin = join(home, "root/snap/bin");
+  mkdirSync(bin, { recursive: true });
+  const script = (name, text) => {
+    writeFileSync(join(home, "root", name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+    return join(home, "root", name);
+  };
+  const text = 'for arg; do echo "$arg"; if [ -f "$arg/user.js" ]; then echo preferences; fi; done >&2';
+  const snap = script("snap/snap", text);
+  for (const name of ["firefox", "chromium"]) symlinkSync(snap, join(bin, name));
+  return { home, bin, script, plain: script("plain", text) };
+}
+
+/** The arguments that a browser is started with, and the profile among them. */
+async function commandOf(t, browser, program) {
+  let args;
+  await t.test(program.slice(scratch.length + 12), async (t) => {
+    setVariable(t, `STRETTO_${browser.toUpperCase()}`, program);
+    const started = await launch(browser, "about:blank");
+    args = (await started.ended).split("\n").slice(1);
+    await started.close();
+    assert.equal(args.at(-1), "about:blank");
+  });
+  return { args, profile: args.find((arg) => arg.includes("/stretto-")).replace("--user-data-dir=", "") };
+}
+
+test("Chromium is told not to start itself anew with fewer rights", linuxOnly, async (t) => {
+  const { args, profile } = await commandOf(t, "chromium", fakeSnaps(t).plain);
+  assert.ok(args.includes("--do-not-de-elevate"));
+  assert.equal(dirname(profile), scratch);
+});
+
+test("a snap gets its profile in its own folder, by its link or by Ubuntu's script", linuxOnly, async (t) => {
+  const { home, bin, script } = fakeSnaps(t);
+  for (const browser of ["firefox", "chromium"]) {
+    const wrapper = script(`${browser}-wrapper`, `# Checks come first.\nexec ${bin}/${browser} "$@"`);
+    for (const program of [join(bin, browser), wrapper]) {
+      const { args, profile } = await commandOf(t, browser, program);
+      assert.equal(dirname(profile), join(home, "snap", browser, "common"));
+      assert.equal(args.includes("preferences"), browser === "firefox");
+      assert.deepEqual(readdirSync(dirname(profile)), []);
+    }
+  }
+});
+
+test("a Node process gives its answer, its error or how it died, and stays on its cores", async () => {
+  const path = join(scratch, "answer.mjs");
+  writeFileSync(
+    path,
+    `import { availableParallelism } from "node:os";
+    import { answerParent } from "${launcher}parent.js";
+    answerParent(async (what) => {
+      if (what === "throw") throw new Error("no answer");
+      if (what === "die") process.stderr.write("out of luck", () => process.exit(3));
+      return what === "cores" ? availableParallelism() : new Promise(() => {});
+    });`,
+  );
+  const ask = (what, options) => askNode(pathToFileURL(path), what, options);
+  await assert.rejects(ask("throw"), { message: "Error: no answer" });
+  await assert.rejects(ask("die"), { message: "The Node process exited with code 3.\nout of luck" });
+  await assert.rejects(ask("hang", { signal: AbortSignal.timeout(50) }), { name: "TimeoutError" });
+  const cores = pinnableCores().slice(0, 1);
+  if (cores.length > 0) assert.equal(await ask("cores", { cores }), 1);
+});

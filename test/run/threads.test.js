@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { availableParallelism } from "node:os";
 import { test } from "node:test";
+import { parseCoreList, pinnableCores } from "../../dist/lab/launcher/cores.js";
 import { describePayload } from "../../dist/lab/payloads/index.js";
-import { parseCoreList, pinnableCores } from "../../dist/lab/suites/threads/affinity.js";
 import { limitedReader } from "../../dist/lab/suites/threads/memory.js";
 import { sizesFor, suitedSize, sweepPools } from "../../dist/lab/suites/threads/sweep.js";
 

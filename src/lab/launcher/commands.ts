@@ -8,6 +8,8 @@ export interface LaunchOptions {
   sharedMemory?: boolean;
   /** More command-line arguments for the browser. */
   args?: readonly string[];
+  /** Holds the browser to these cores. See `pinnableCores`. */
+  cores?: readonly number[];
 }
 
 /** A browser's arguments, before the URL, and what it needs in its environment. */
@@ -30,6 +32,9 @@ const CHROMIUM_FLAGS = [
   "--password-store=basic",
   "--use-mock-keychain",
   "--autoplay-policy=no-user-gesture-required",
+  // From an administrator's terminal on Windows, Chrome would start a copy with fewer rights and exit. That would
+  // look like a crash, and leave the copy running. The flag does nothing elsewhere.
+  "--do-not-de-elevate",
 ];
 
 const FIREFOX_PREFERENCES = {

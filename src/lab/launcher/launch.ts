@@ -1,9 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { type LaunchOptions, prepareCommand } from "./commands.ts";
+import { runByExit } from "./exit.ts";
 import { type BrowserName, browserVariable, findBrowser, findOnPath } from "./find.ts";
-import { type Group, runByExit, startGroup } from "./processes.ts";
+import { type Child, startProcess } from "./processes.ts";
+import { createProfile, removeProfile } from "./profile.ts";
 
 /** A running browser. It is also closed when this process exits or is interrupted. */
 export interface Browser {
@@ -18,14 +17,15 @@ const DISPLAY_TIMEOUT = 30_000;
 
 /** Opens `url` in a browser with a fresh profile and no visible window. No driver is attached, to spare the timing. */
 export async function launch(name: BrowserName, url: string, options: LaunchOptions = {}): Promise<Browser> {
+  const { cores } = options;
   const program = findBrowser(name);
   if (!program) throw new Error(`Cannot find ${name}: install it, or set ${browserVariable(name)} to its program.`);
 
-  const profile = mkdtempSync(join(tmpdir(), "stretto-"));
-  let display: Group | undefined;
-  let browser: Group | undefined;
+  const profile = createProfile(program);
+  let display: Child | undefined;
+  let browser: Child | undefined;
   const stop = runByExit(() => {
-    browser?.kill("SIGKILL");
+    browser?.kill();
     // Asked politely, the display removes its socket.
     display?.kill("SIGTERM");
     removeProfile(profile);
@@ -41,10 +41,10 @@ export async function launch(name: BrowserName, url: string, options: LaunchOpti
     const command = prepareCommand(name, profile, options);
     const env = { ...process.env, ...command.env };
     if (name === "webkit") {
-      display = startDisplay();
+      display = startDisplay(cores);
       if (display) Object.assign(env, { DISPLAY: await displayName(display), GDK_BACKEND: "x11" });
     }
-    browser = startGroup(program, [...command.args, ...(options.args ?? []), url], env);
+    browser = startProcess(program, [...command.args, ...(options.args ?? []), url], { env, cores, group: true });
     return { ended: browser.ended, close };
   } catch (error) {
     await close();
@@ -52,33 +52,21 @@ export async function launch(name: BrowserName, url: string, options: LaunchOpti
   }
 }
 
-function removeProfile(profile: string): void {
-  for (let attempts = 5; ; ) {
-    try {
-      rmSync(profile, { recursive: true, force: true, maxRetries: 2, retryDelay: 20 });
-      return;
-    } catch (error) {
-      // A dying process has added a file since the directory was listed.
-      if (--attempts === 0) throw error;
-    }
-  }
-}
-
 /** WebKitGTK has no headless mode. It gets a virtual display, or failing that the user's own. */
-function startDisplay(): Group | undefined {
+function startDisplay(cores?: readonly number[]): Child | undefined {
   const xvfb = findOnPath("Xvfb");
   // With -displayfd the server picks a free number itself; `xvfb-run -a` races when two start together.
-  if (xvfb)
-    return startGroup(xvfb, ["-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp"], process.env);
+  const args = ["-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp"];
+  if (xvfb) return startProcess(xvfb, args, { cores, group: true });
   if (process.env.DISPLAY || process.env.WAYLAND_DISPLAY) return undefined;
   throw new Error("WebKit needs a display: install Xvfb (the package xvfb), or set DISPLAY.");
 }
 
-function displayName(display: Group): Promise<string> {
+function displayName(display: Child): Promise<string> {
   return new Promise((resolve, reject) => {
     const fail = (how: string): void => reject(new Error(`WebKit's display, Xvfb, ${how}`));
     let printed = "";
-    display.child.stdout?.on("data", (chunk) => {
+    display.process.stdout?.on("data", (chunk) => {
       printed += chunk;
       if (printed.endsWith("\n")) resolve(`:${printed.trim()}`);
     });

@@ -1,6 +1,6 @@
-import { fork } from "node:child_process";
+import { cpuRoute, cpuUrl } from "../../launcher/cpu.ts";
 import { BROWSERS, type BrowserName, runPage } from "../../launcher/index.ts";
-import { runByExit } from "../../launcher/processes.ts";
+import { startNode } from "../../launcher/processes.ts";
 import { bundleRoots } from "../../server/bundles.ts";
 import type { Route } from "../../server/index.ts";
 import { LIFELINE_PATH, type Notice, type Order } from "./session.ts";
@@ -11,41 +11,13 @@ export const ENGINES = ["node", ...BROWSERS] as const;
 /** One of {@link ENGINES}. */
 export type Engine = (typeof ENGINES)[number];
 
-/** Runs a session in a new process. Rejects if that dies, or the signal aborts; either way it is gone by then. */
-export type StartSession = (order: Order, onNotice: (notice: Notice) => void, signal: AbortSignal) => Promise<void>;
-
-/** How much of a process's standard error is kept to explain its end, in characters. */
-const LOG_TAIL = 1000;
-
-const inNode: StartSession = (order, onNotice, signal) =>
-  new Promise((resolve, reject) => {
-    const child = fork(new URL("./child.js", import.meta.url), {
-      execArgv: [],
-      serialization: "advanced",
-      stdio: ["ignore", "ignore", "pipe", "ipc"],
-    });
-    const kill = runByExit(() => child.kill("SIGKILL"));
-    // A message to a process that has died is lost, and its end is reported below.
-    const post = (message: object): boolean => child.send(message, () => {});
-    let log = "";
-    signal.addEventListener("abort", kill);
-    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-      log = (log + text).slice(-LOG_TAIL);
-    });
-    child.on("message", (notice: Notice) => {
-      onNotice(notice);
-      post({});
-    });
-    child.on("error", reject);
-    child.on("close", (code, fatal) => {
-      kill();
-      const how = fatal ? `was ended by ${fatal}` : `exited with code ${code}`;
-      if (signal.aborted) reject(signal.reason);
-      else if (code === 0) resolve();
-      else reject(new Error(`The Node process ${how}. ${log}`.trim()));
-    });
-    post(order);
-  });
+/** How a session is started and followed. */
+export interface SessionOptions {
+  /** Holds the whole engine to these cores. See `pinnableCores`. */
+  cores?: readonly number[];
+  onNotice(notice: Notice): void;
+  signal: AbortSignal;
+}
 
 /** Has Chromium read its memory when asked, and not at its next garbage collection. */
 const CHROMIUM_ARGS = ["--enable-blink-features=ForceEagerMeasureMemory"];
@@ -53,31 +25,43 @@ const CHROMIUM_ARGS = ["--enable-blink-features=ForceEagerMeasureMemory"];
 /** The host watches each entry's own time-out. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
-function inBrowser(browser: BrowserName): StartSession {
-  return async (order, onNotice, signal) => {
-    // A browser outlives a tab that crashes, but drops the tab's requests.
-    const gone = new AbortController();
-    const lifeline: Route = ({ path, response }) => {
-      if (path !== LIFELINE_PATH) return undefined;
-      response.writeHead(200, { "Content-Type": "application/octet-stream" }).write("alive");
-      response.on("close", () => gone.abort(new Error(`The tab in ${browser} crashed or was closed.`)));
-      return {};
-    };
-    await runPage({
-      browser,
-      entry: "/assets/session.page.js",
-      roots: bundleRoots(),
-      routes: [lifeline],
-      args: browser === "chromium" ? CHROMIUM_ARGS : [],
-      input: order,
-      onMessage: (notice) => onNotice(notice as Notice),
-      timeout: NO_TIMEOUT,
-      signal: AbortSignal.any([signal, gone.signal]),
-    });
-  };
+async function inNode(order: Order, { cores, onNotice, signal }: SessionOptions): Promise<void> {
+  // Added suites read the heap after a full collection.
+  const nodeArgs = order.added ? ["--expose-gc"] : [];
+  const child = startNode(new URL("./child.js", import.meta.url), { cores, signal, nodeArgs });
+  child.process.on("message", (notice: Notice) => {
+    onNotice(notice);
+    child.send({});
+  });
+  child.send(order);
+  const how = await child.ended;
+  throw signal.reason ?? new Error(`The Node process ${how}`);
 }
 
-/** How sessions are started in an engine. */
-export function sessionsIn(engine: Engine): StartSession {
-  return engine === "node" ? inNode : inBrowser(engine);
+async function inBrowser(browser: BrowserName, order: Order, options: SessionOptions): Promise<void> {
+  // A browser outlives a tab that crashes, but drops the tab's requests.
+  const gone = new AbortController();
+  const lifeline: Route = ({ path, response }) => {
+    if (path !== LIFELINE_PATH) return undefined;
+    response.writeHead(200, { "Content-Type": "application/octet-stream" }).write("alive");
+    response.on("close", () => gone.abort(new Error(`The tab in ${browser} crashed or was closed.`)));
+    return {};
+  };
+  await runPage({
+    browser,
+    entry: "/assets/session.page.js",
+    roots: { ...bundleRoots(), ...order.added?.roots },
+    routes: [lifeline, cpuRoute],
+    args: browser === "chromium" ? CHROMIUM_ARGS : [],
+    cores: options.cores,
+    input: { ...order, cpuUrl: cpuUrl() },
+    onMessage: (notice) => options.onNotice(notice as Notice),
+    timeout: NO_TIMEOUT,
+    signal: AbortSignal.any([options.signal, gone.signal]),
+  });
+}
+
+/** Runs a session in a new process. Rejects if that ends, or the signal aborts; either way it is gone by then. */
+export function startSession(engine: Engine, order: Order, options: SessionOptions): Promise<void> {
+  return engine === "node" ? inNode(order, options) : inBrowser(engine, order, options);
 }

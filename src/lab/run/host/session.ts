@@ -4,6 +4,16 @@ import type { Entry } from "../../plan/index.ts";
 import type { Environment } from "../../results/format.ts";
 import { currentEnvironment, type Outcome, PAUSE_BETWEEN_ENTRIES, runEntry } from "../index.ts";
 
+/** Suites that are not the lab's own, as `npm run bench` brings them. */
+export interface AddedSuites {
+  /** The URL of a module that exports them as `SUITES`. For a browser, a path below one of `roots`. */
+  url: string;
+  /** More folders to serve to a browser, by their URL prefixes. */
+  roots?: Record<string, string>;
+  /** Plain data, which those suites find in their context. */
+  settings?: unknown;
+}
+
 /** What a session is to run. */
 export interface Order {
   entries: Entry[];
@@ -11,6 +21,9 @@ export interface Order {
   device: string;
   /** Whether to rest between entries. */
   pause: boolean;
+  added?: AddedSuites;
+  /** See `SuiteContext`. */
+  cpuUrl?: string;
 }
 
 /** What a session tells its host. */
@@ -24,7 +37,9 @@ const NOTICE_GAP = 1000;
 
 /** Runs the entries in turn. `tell` resolves once the host has the notice. */
 export async function runSession(order: Order, tell: (notice: Notice) => Promise<void>): Promise<void> {
-  const { quick, device } = order;
+  const { quick, device, added, cpuUrl } = order;
+  const suites = added && (await import(added.url)).SUITES;
+  const options = { quick, device, cpuUrl, suites, settings: added?.settings };
   await tell({ kind: "ready", environment: currentEnvironment(device) });
   for (const [index, entry] of order.entries.entries()) {
     if (order.pause && index > 0) await realClock.sleep(PAUSE_BETWEEN_ENTRIES);
@@ -35,7 +50,7 @@ export async function runSession(order: Order, tell: (notice: Notice) => Promise
       // If the host has gone, the outcome will not reach it either, and that ends the session.
       tell({ kind: "progress", fraction }).catch(() => {});
     };
-    await tell({ kind: "outcome", outcome: await runEntry(entry, { quick, device, onProgress }) });
+    await tell({ kind: "outcome", outcome: await runEntry(entry, { ...options, onProgress }) });
   }
 }
 

@@ -4,11 +4,11 @@ import { type Entry, keyOf, payloadInfo, TRIP_TESTS } from "../../plan/index.ts"
 import type { EntryResult, Environment } from "../../results/format.ts";
 import { saveOutcome, storedResults } from "../../results/store.ts";
 import { lostOutcome, type Outcome, PAUSE_BETWEEN_ENTRIES } from "../index.ts";
-import { type Engine, sessionsIn } from "./engines.ts";
-import type { Notice } from "./session.ts";
+import { type Engine, type SessionOptions, startSession } from "./engines.ts";
+import type { Notice, Order } from "./session.ts";
 
 /** How to run a plan unattended. */
-export interface PlanOptions {
+export interface PlanOptions extends Pick<Order, "added">, Pick<SessionOptions, "cores"> {
   engine: Engine;
   /** The folder of results. */
   out: string;
@@ -58,13 +58,15 @@ export function remainingEntries(plan: readonly Entry[], options: PlanOptions): 
 }
 
 function runsAlone(entry: Entry): boolean {
+  if (entry.case) return false;
   const bytes = payloadInfo(entry).bytes * entry.workerAmount * entry.methods.length;
   return !TRIP_TESTS.includes(entry.test) || bytes >= HEAVY_BYTES;
 }
 
 function nextEntries(plan: readonly Entry[], from: number): Entry[] {
   const entries = plan.slice(from, from + SESSION_ENTRIES);
-  const alone = entries.findIndex(runsAlone);
+  const isOtherSuite = (entry: Entry): boolean => entry.test !== plan[from].test && !!(entry.case ?? plan[from].case);
+  const alone = entries.findIndex((entry) => runsAlone(entry) || isOtherSuite(entry));
   return alone < 0 ? entries : entries.slice(0, Math.max(1, alone));
 }
 
@@ -75,7 +77,7 @@ async function superviseSession(
   record: (outcome: Outcome) => void,
   progress: (fraction: number) => void,
 ): Promise<void> {
-  const { engine, quick = false, device = hostname(), pause } = options;
+  const { engine, quick = false, device = hostname(), pause, added, cores } = options;
   const stop = new AbortController();
   let environment: Environment | undefined;
   let started = new Date();
@@ -107,7 +109,8 @@ async function superviseSession(
   }
 
   watch(START_TIMEOUT);
-  const cause = await sessionsIn(engine)({ entries, quick, device, pause }, onNotice, stop.signal).then(
+  const order = { entries, quick, device, pause, added };
+  const cause = await startSession(engine, order, { cores, onNotice, signal: stop.signal }).then(
     () => new Error("The process ended early."),
     (error: Error) => error,
   );

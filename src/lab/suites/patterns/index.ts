@@ -10,11 +10,11 @@ import { WAY, waysIn } from "./ways.ts";
 export const patterns: Suite = {
   name: "patterns",
   about: "Calls as apps make them, from a cold start: Stretto, postMessage and comlink",
-  async measure({ entry: { seed, timeBox }, quick, signal, progress }) {
+  async measure({ entry: { seed, timeBox }, quick, signal, progress, cpuUrl }) {
     const folder = trialFolder();
     const ways = waysIn(folder);
     const rounds = quick ? ROUNDS.quick : ROUNDS.full;
-    const options = { patterns: PATTERNS, ways, folder, rounds, timeBox, seed, signal, onProgress: progress };
+    const options = { patterns: PATTERNS, ways, folder, rounds, timeBox, seed, cpuUrl, signal, onProgress: progress };
     const results = await measurePatterns(options);
     const skipped = results.flatMap(({ pattern, skipped }) =>
       skipped ? { name: pattern.title, reason: skipped } : [],

@@ -1,4 +1,5 @@
 // Gives each trial a process or a frame of its own.
+import { askNode } from "../../launcher/processes.ts";
 import { realClock } from "../../measure/index.ts";
 import type { TrialOrder, TrialResult } from "../../patterns/protocol.ts";
 import { assetUrl } from "../../run/assets.ts";
@@ -14,13 +15,7 @@ export function trialFolder(): URL {
 }
 
 function inProcess(order: TrialOrder, folder: URL, signal: AbortSignal): Promise<TrialResult> {
-  const { execFile } = process.getBuiltinModule("node:child_process");
-  const script = process.getBuiltinModule("node:url").fileURLToPath(new URL("process.js", folder).href);
-  return new Promise((resolve, reject) => {
-    execFile(process.execPath, [script, JSON.stringify(order)], { signal, killSignal: "SIGKILL" }, (error, out, log) =>
-      error ? reject(signal.reason ?? new Error(log.trim() || error.message)) : resolve(out),
-    );
-  }).then((out) => JSON.parse(out as string));
+  return askNode(new URL("process.js", folder), order, { signal });
 }
 
 async function inFrame(order: TrialOrder, folder: URL, signal: AbortSignal): Promise<TrialResult> {

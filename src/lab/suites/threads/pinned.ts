@@ -1,4 +1,5 @@
-// The Node process that taskset holds to some of the cores. It runs one race, and prints the results as JSON.
+// The Node process that is held to some of the cores, and runs one race.
+import { answerParent } from "../../launcher/parent.ts";
 import { runRace } from "./race.ts";
 
-process.stdout.write(JSON.stringify(await runRace(JSON.parse(process.argv[2]))));
+answerParent(runRace);

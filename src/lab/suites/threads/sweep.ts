@@ -1,9 +1,10 @@
+import { pinnableCores } from "../../launcher/cores.ts";
+import { askNode } from "../../launcher/processes.ts";
 import { formatTime, type VariantResult } from "../../measure/index.ts";
 import { coreCount } from "../../plan/cores.ts";
 import type { Figure, Point, Skipped, Table } from "../../results/format.ts";
 import { compare } from "../../statistics/index.ts";
 import type { Findings, SuiteContext } from "../suite.ts";
-import { pinnableCores } from "./affinity.ts";
 import { type Race, runRace, type Shape } from "./race.ts";
 import { stepsPerMs } from "./work.ts";
 
@@ -28,13 +29,8 @@ export function suitedSize(sizes: readonly number[], times: readonly (readonly n
 }
 
 /** Runs a race in a new process, so that this one keeps its cores whatever happens. */
-async function runPinned(race: Race, cores: number[], signal: AbortSignal): Promise<VariantResult[]> {
-  const execFile = process
-    .getBuiltinModule("node:util")
-    .promisify(process.getBuiltinModule("node:child_process").execFile);
-  const script = process.getBuiltinModule("node:url").fileURLToPath(new URL("./pinned.js", import.meta.url));
-  const args = ["-c", cores.join(","), process.execPath, script, JSON.stringify(race)];
-  return JSON.parse((await execFile("taskset", args, { signal })).stdout);
+function runPinned(race: Race, cores: number[], signal: AbortSignal): Promise<VariantResult[]> {
+  return askNode(new URL("./pinned.js", import.meta.url), race, { cores, signal });
 }
 
 const coresLabel = (count: number): string => (count === 1 ? "1 core" : `${count} cores`);

@@ -12,3 +12,9 @@ export function pinnableCores(): number[] {
   const { status, stdout } = spawnSync("taskset", ["-c", "-p", String(process.pid)], { encoding: "utf8" });
   return status === 0 ? parseCoreList(stdout.slice(stdout.lastIndexOf(":"))) : [];
 }
+
+/** Holds every thread of this process, and whatever it starts from now on, to some of `pinnableCores`. */
+export function pinThisProcess(cores: readonly number[]): void {
+  const { execFileSync } = process.getBuiltinModule("node:child_process");
+  execFileSync("taskset", ["-a", "-p", "-c", cores.join(","), String(process.pid)]);
+}
