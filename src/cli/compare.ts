@@ -1,17 +1,20 @@
 import { parseArgs } from "node:util";
-import { type Changes, compareResults, DEFAULT_NOISE, type Difference } from "../lab/analysis/compare.ts";
+import { type Changes, compareResults, type Difference } from "../lab/analysis/compare.ts";
 import { describeProblems, InputError, readResults } from "../lab/analysis/folder.ts";
 import { counted, groupBy } from "../lab/analysis/model.ts";
+import { DEFAULT_TOLERANCE, RUNS_NEEDED, UNSEEN_WAKE_UP, VERDICTS, type Verdict } from "../lab/analysis/verdict.ts";
 import { formatRatio } from "../lab/measure/format.ts";
 import { formatValue } from "../lab/report/units.ts";
 
 const HELP = `Usage: stretto compare A B [--tolerance FACTOR] [--wake-up MS] [--all] [--json]
 
 Says how the results in folder B differ from those in folder A. A regression is a
-slowdown beyond what two runs of the same code show, or an entry that now fails.
+slowdown beyond the scatter of the results, or an entry that now fails. Run each
+side ${RUNS_NEEDED} to 5 times into its folder: one run cannot show how far runs differ.
 
-  --tolerance FACTOR  how far this machine's speed drifts between runs (default ${DEFAULT_NOISE.tolerance})
-  --wake-up MS        what waking a thread may add to a round trip (default ${DEFAULT_NOISE.wakeUp})
+  --tolerance FACTOR  slowdowns up to this factor pass (default ${DEFAULT_TOLERANCE})
+  --wake-up MS        so do slowdowns up to this time for each worker (default 0; with
+                      fewer than ${RUNS_NEEDED} runs a side, those up to ${UNSEEN_WAKE_UP} are left undecided)
   --all               list every comparison, not just ten of each lesser kind
   --json              print everything as JSON
   -h, --help          show this
@@ -20,18 +23,18 @@ Exit code: 0 for no regression; 1 for a regression; 2 if a file cannot be read o
 nothing can be compared.`;
 
 const SHORT_LIST = 10;
-const VERDICTS: Difference["verdict"][] = [
-  "regression",
-  "improvement",
-  "worse, within noise",
-  "better, within noise",
-  "no clear difference",
-  "too few samples",
-];
 
-function numberFrom(least: number, option: string, text: string | undefined, fallback: number): number {
-  const value = text === undefined ? fallback : Number(text);
-  if (text?.trim() !== "" && Number.isFinite(value) && value >= least) return value;
+/** What to do about each verdict that decides nothing. */
+const REMEDIES: Partial<Record<Verdict, string>> = {
+  "too few runs": `Run "stretto bench" ${RUNS_NEEDED} to 5 times into each folder, A and B in turn, without --resume.`,
+  "too noisy": "Close other programs and measure into new folders, or add more runs to each.",
+  "too few samples": `Measure without --quick, with more "runs", or ${RUNS_NEEDED} times into each folder.`,
+};
+
+function numberFrom(least: number, option: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const value = Number(text);
+  if (text.trim() !== "" && Number.isFinite(value) && value >= least) return value;
   throw new InputError(`--${option} must be a number from ${least} up, not "${text}".`);
 }
 
@@ -75,13 +78,13 @@ async function compare(args: string[]): Promise<number> {
     return 0;
   }
   if (positionals.length !== 2) throw new InputError(`Name two folders of results.\n\n${HELP}`);
-  const noise = {
-    tolerance: numberFrom(1, "tolerance", values.tolerance, DEFAULT_NOISE.tolerance),
-    wakeUp: numberFrom(0, "wake-up", values["wake-up"], DEFAULT_NOISE.wakeUp),
+  const allowance = {
+    tolerance: numberFrom(1, "tolerance", values.tolerance) ?? DEFAULT_TOLERANCE,
+    wakeUp: numberFrom(0, "wake-up", values["wake-up"]),
   };
   const before = await readResults(positionals[0], { samples: false });
   const after = await readResults(positionals[1], { samples: false });
-  const changes = compareResults(before, after, noise);
+  const changes = compareResults(before, after, allowance);
   const judged = changes.differences.filter(({ verdict }) => verdict !== "too few samples");
   const regressions = changes.broken.length + judged.filter(({ verdict }) => verdict === "regression").length;
 
@@ -92,11 +95,16 @@ async function compare(args: string[]): Promise<number> {
   }
   if (judged.length + regressions === 0) {
     const [a, b] = [before, after].map(({ places }) => [...places.keys()].join(", "));
-    throw new InputError(`No result with enough samples is in both folders. A has ${a}; B has ${b}.`);
+    const hint = changes.differences.length > 0 ? REMEDIES["too few samples"] : `A has ${a}; B has ${b}.`;
+    throw new InputError(`No result with enough samples is in both folders. ${hint}`);
   }
   if (!values.json) {
     const found = regressions > 0 ? counted(regressions, "regression") : "No regression";
     console.log(`\n${found} in ${counted(judged.length + changes.broken.length, "comparison")}.`);
+    for (const [verdict, remedy] of Object.entries(REMEDIES)) {
+      const count = changes.differences.filter((difference) => difference.verdict === verdict).length;
+      if (count > 0) console.log(`${count} could hide a regression: ${verdict} to tell. ${remedy}`);
+    }
   }
   if (regressions > 0) return 1;
   return before.problems.length + after.problems.length > 0 ? 2 : 0;

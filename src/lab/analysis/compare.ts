@@ -1,143 +1,122 @@
+// Matches the measurements of two folders. verdict.ts judges each match.
+import { mean, median } from "../libraries/simple-statistics.ts";
 import type { Chart, ChartPoint } from "../report/chart.ts";
-import { type Estimate, estimate, timeRatio } from "../statistics/index.ts";
 import { describeSeries, type Gap, groupBy, type Results, type Series } from "./model.ts";
-import { blocksOf, direction, hasMedian, timeOf } from "./pool.ts";
+import { hasMedian } from "./pool.ts";
+import {
+  type Allowance,
+  DEFAULT_TOLERANCE,
+  type Judgement,
+  judgePairs,
+  type Pair,
+  type Run,
+  runOfBlocks,
+} from "./verdict.ts";
 
-/** How far two runs of one thing may lie apart. */
-export interface Noise {
-  /** The factor by which the speed of a machine drifts between runs. */
-  tolerance: number;
-  /** The milliseconds that waking a thread may add in one run and not in the next. */
-  wakeUp: number;
-}
-
-/** What docs/lab-reports.md explains. */
-export const DEFAULT_NOISE: Noise = { tolerance: 2, wakeUp: 0.1 };
-
-/** The chance, over all comparisons together, that scatter within runs passes for a regression. */
-const RISK = 0.05;
-
-/** The most that the slow mode of one piece of code is taken to differ from its fast mode. */
-const MODE_GAP = 5;
-
-/** One thing that both runs measured. */
-export interface Difference {
+/** One thing that both folders measured. */
+export interface Difference extends Judgement {
   what: string;
   unit?: string;
   before: number;
   after: number;
-  /** How many times worse the second run is, with its 95% interval. */
-  ratio?: Estimate;
-  verdict:
-    | "regression"
-    | "improvement"
-    | "worse, within noise"
-    | "better, within noise"
-    | "no clear difference"
-    | "too few samples";
 }
 
-/** How a second run differs from a first. */
+/** How a second folder differs from a first. */
 export interface Changes {
   /** The worst first. */
   differences: Difference[];
-  /** Entries that gave results at first, and now fail. */
+  /** Entries and methods that gave results at first, and now fail. */
   broken: Gap[];
-  /** What only one run measured. */
+  /** What only one folder measured. */
   onlyBefore: string[];
   onlyAfter: string[];
 }
 
-/** The factor by which the time of something as quick as `time` may grow from run to run. */
-function allowance(time: number, workers: number, { tolerance, wakeUp }: Noise): number {
-  return Math.max(tolerance, Math.min(MODE_GAP, tolerance + (wakeUp * workers) / time));
+/** What one run found of one thing: a method's round trip, or a point of a suite's figure. */
+interface Reading {
+  what: string;
+  unit?: string;
+  value: number;
+  workers: number;
+  /** Absent where there is too little to judge by. */
+  run?: Run;
 }
 
-function verdictOf(ratio: Estimate | undefined, strict: Estimate | undefined, allowed: number): Difference["verdict"] {
-  if (!strict?.interval) return "too few samples";
-  if (strict.interval[0] > allowed) return "regression";
-  if (strict.interval[1] < 1 / allowed) return "improvement";
-  return (["better, within noise", "no clear difference", "worse, within noise"] as const)[(direction(ratio) ?? 0) + 1];
+function readSeries(what: string, series: Series): Reading {
+  // A block that was over within one step of the timer has no logarithm.
+  const timed = series.blocks.filter((time) => time > 0);
+  const run = hasMedian(series) && timed.length > 0 ? runOfBlocks(timed) : undefined;
+  return { what, unit: "ms", value: median(series.blocks), workers: series.workers, run };
 }
 
-/** Other work on a machine slows most blocks and spares a few; slower code slows even the quickest. */
-function alwaysSlower(slow: number[], fast: number[], allowed: number): boolean {
-  const quickest = slow.reduce((a, b) => Math.min(a, b));
-  const ninthDecile = Float64Array.from(fast).sort()[Math.ceil(fast.length * 0.9) - 1];
-  return quickest > Math.max(ninthDecile, estimate(fast).value * allowed);
+function readPoint(what: string, { better, y: { unit } }: Chart, { y, interval }: ChartPoint): Reading {
+  const level = better === "higher" ? -Math.log(y) : Math.log(y);
+  // A 95% interval is about four standard errors wide.
+  const variance = interval?.every((end) => end > 0) ? (Math.log(interval[1] / interval[0]) / 4) ** 2 : undefined;
+  return { what, unit, value: y, workers: 1, run: y > 0 ? { level, best: level, variance } : undefined };
 }
 
-function compareSeries(what: string, a: Series[], b: Series[], risk: number, noise: Noise): Difference {
-  const [before, after] = [timeOf(a).value, timeOf(b).value];
-  const [base, subject] = [a, b].map((runs) => blocksOf(runs.filter(hasMedian)));
-  const ratio = timeRatio(subject, base);
-  const allowed = allowance(Math.min(before, after), a[0].workers, noise);
-  let verdict = verdictOf(ratio, timeRatio(subject, base, risk), allowed);
-  if (verdict === "regression" && !alwaysSlower(subject, base, allowed)) verdict = "worse, within noise";
-  if (verdict === "improvement" && !alwaysSlower(base, subject, allowed)) verdict = "better, within noise";
-  return { what, unit: "ms", before, after, ratio, verdict };
-}
-
-interface Marked {
-  chart: Chart;
-  point: ChartPoint;
-}
-
-/** Only the two intervals are known of a suite's points, so the ratio's interval runs between their far ends. */
-function comparePoints(what: string, { chart, point: a }: Marked, { point: b }: Marked, noise: Noise): Difference {
-  const [over, under] = chart.better === "higher" ? [a, b] : [b, a];
-  const ratio: Estimate | undefined = over.y > 0 && under.y > 0 ? { value: over.y / under.y } : undefined;
-  if (ratio && over.interval && under.interval && Math.min(...over.interval, ...under.interval) > 0) {
-    ratio.interval = [over.interval[0] / under.interval[1], over.interval[1] / under.interval[0]];
-  }
-  const { unit } = chart.y;
-  // A size has no wake-up in it, and a rate may consist of nothing else.
-  const time = unit === "ms" ? Math.min(a.y, b.y) : unit === "bytes" ? Infinity : Number.MIN_VALUE;
-  return { what, unit, before: a.y, after: b.y, ratio, verdict: verdictOf(ratio, ratio, allowance(time, 1, noise)) };
-}
-
-function pointsOf({ exhibits }: Results, prefix: (place: string) => string): Map<string, Marked> {
-  const points = new Map<string, Marked>();
+function readingsOf({ series, exhibits }: Results, prefix: (place: string) => string): Map<string, Reading[]> {
+  const readings = series
+    .filter(({ blocks, hidden }) => blocks.length > 0 && !hidden)
+    .map((one) => readSeries(prefix(one.place) + describeSeries(one), one));
   for (const { place, title, charts } of exhibits) {
     for (const chart of charts.filter(({ better }) => better)) {
-      for (const { name, points: line } of chart.series) {
-        for (const point of line.filter(({ y }) => Number.isFinite(y))) {
-          points.set(`${prefix(place)}${title}; ${chart.title}; ${name}; ${point.x}`, { chart, point });
+      for (const { name, points } of chart.series) {
+        for (const point of points.filter(({ y }) => Number.isFinite(y))) {
+          readings.push(readPoint(`${prefix(place)}${title}; ${chart.title}; ${name}; ${point.x}`, chart, point));
         }
       }
     }
   }
-  return points;
+  return groupBy(readings, ({ what }) => what);
+}
+
+/** The geometric mean of several runs, or the plain one where a value has no logarithm. */
+function typical(readings: Reading[]): number {
+  const values = readings.map(({ value }) => value);
+  return values.length > 1 && values.every((value) => value > 0) ? Math.exp(mean(values.map(Math.log))) : mean(values);
+}
+
+function pairOf(a: Reading[], b: Reading[]): Pair {
+  const [before, after] = [a, b].map((readings) => readings.flatMap(({ run }) => run ?? []));
+  const { unit, workers } = a[0];
+  // A size has no wake-up in it, and a rate may consist of nothing else.
+  const wakeUpShare = unit === "ms" ? workers / Math.min(typical(a), typical(b)) : unit === "bytes" ? 0 : Infinity;
+  return { before, after, unit, size: typical(a), wakeUpShare };
+}
+
+/** The failures in `after` of what ran in `before`. A gap names a whole entry, or one method of it. */
+function brokenIn(before: Results, after: Results, prefix: (place: string) => string): Gap[] {
+  const entryOf = ({ place, key }: { place: string; key?: string }): string => prefix(place) + key;
+  const ran = new Set([...before.series, ...before.exhibits].map(entryOf));
+  const missing = new Set(before.gaps.map((gap) => `${entryOf(gap)}\n${gap.what}`));
+  return after.gaps.filter(
+    (gap) => gap.status !== "skipped" && ran.has(entryOf(gap)) && !missing.has(`${entryOf(gap)}\n${gap.what}`),
+  );
 }
 
 /** Compares two sets of results, place by place; if each has one place only, whatever their names. */
-export function compareResults(before: Results, after: Results, noise: Noise = DEFAULT_NOISE): Changes {
+export function compareResults(
+  before: Results,
+  after: Results,
+  allowance: Allowance = { tolerance: DEFAULT_TOLERANCE },
+): Changes {
   const prefix = (place: string): string => (before.places.size === 1 && after.places.size === 1 ? "" : `${place}: `);
-  const [a, b] = [before, after].map(({ series }) =>
-    groupBy(
-      series.filter(({ blocks }) => blocks.length > 0),
-      (one) => prefix(one.place) + describeSeries(one),
-    ),
-  );
-  const [pointsA, pointsB] = [before, after].map((results) => pointsOf(results, prefix));
-  const shared = [...a].filter(([what]) => b.has(what));
-  const differences = [
-    ...shared.map(([what, runs]) => compareSeries(what, runs, b.get(what) as Series[], RISK / shared.length, noise)),
-    ...[...pointsA].flatMap(([what, marked]) => {
-      const other = pointsB.get(what);
-      return other ? [comparePoints(what, marked, other, noise)] : [];
-    }),
-  ].sort((x, y) => (y.ratio?.value ?? 1) - (x.ratio?.value ?? 1));
-
-  const entryOf = ({ place, key }: { place: string; key?: string }): string => prefix(place) + key;
-  const failures = ({ gaps }: Results): Gap[] => gaps.filter(({ status }) => status !== "skipped");
-  const worked = new Set([...before.series, ...before.exhibits].map(entryOf));
-  for (const gap of failures(before)) worked.delete(entryOf(gap));
-  const [namesA, namesB] = [new Set([...a.keys(), ...pointsA.keys()]), new Set([...b.keys(), ...pointsB.keys()])];
+  const [a, b] = [readingsOf(before, prefix), readingsOf(after, prefix)];
+  const matches = [...a].flatMap(([what, first]) => {
+    const second = b.get(what);
+    return second ? [{ what, first, second }] : [];
+  });
+  const pairs = matches.map(({ first, second }) => pairOf(first, second));
+  const differences = judgePairs(pairs, allowance).map((judgement, index) => {
+    const { what, first, second } = matches[index];
+    return { what, unit: first[0].unit, before: typical(first), after: typical(second), ...judgement };
+  });
   return {
-    differences,
-    broken: failures(after).filter((gap) => worked.has(entryOf(gap))),
-    onlyBefore: [...namesA].filter((what) => !namesB.has(what)),
-    onlyAfter: [...namesB].filter((what) => !namesA.has(what)),
+    differences: differences.sort((x, y) => (y.ratio?.value ?? 1) - (x.ratio?.value ?? 1)),
+    broken: brokenIn(before, after, prefix),
+    onlyBefore: [...a.keys()].filter((what) => !b.has(what)),
+    onlyAfter: [...b.keys()].filter((what) => !a.has(what)),
   };
 }

@@ -16,7 +16,7 @@ export interface Comparison extends Estimate {
 export const BLOCKS_NEEDED = 6;
 
 /** Two copies of one method differ by a few percent through memory layout alone, so a verdict must clear this. */
-const MARGIN = 1.05;
+export const MARGIN = 1.05;
 
 /** How many of `count` sorted values can go from each end while the rest span the median 95% of the time, or -1. */
 function spareAtEachEnd(count: number): number {

@@ -1,0 +1,1 @@
+export { bisect, mean, median, sampleVariance, sum } from "simple-statistics";
