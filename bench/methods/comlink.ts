@@ -1,32 +1,22 @@
 import { type Endpoint, expose, transfer, wrap } from "comlink";
 import nodeAdapter from "comlink/dist/umd/node-adapter.js";
-import type { Method } from "../../src/lab/measure/index.ts";
-
-const nodeThreads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
+import type { Method, Port } from "../../src/lab/measure/index.ts";
+import { type RpcApi, rpcMethod } from "../../src/lab/measure/methods/rpc.ts";
 
 /** The adapter's module is the function itself, though its types declare a default export. */
 const nodeEndpoint = nodeAdapter as unknown as (port: unknown) => Endpoint;
 
-const api = {
-  add: (a: number, b: number): number => a + b,
-  echo: (value: unknown): unknown => value,
-  transfer: (buffer: ArrayBuffer): ArrayBuffer => transfer(buffer, [buffer]),
-};
+function endpointOf({ endpoint }: Port): Endpoint {
+  return globalThis.process?.versions?.node ? nodeEndpoint(endpoint) : (endpoint as Endpoint);
+}
 
 /** Comlink as its README sets it up, with its own adapter in Node. */
-export const comlinkMethod: Method = {
-  name: "comlink",
-
-  async open({ worker }, operation) {
-    const remote = wrap<typeof api>(nodeThreads ? nodeEndpoint(worker) : (worker as Worker));
+export const comlinkMethod: Method = rpcMethod("comlink", {
+  async connect({ port }) {
+    const remote = wrap<RpcApi>(endpointOf(port));
     await remote.add(0, 0);
-    const calls = {
-      add: (pair: number[]) => remote.add(pair[0], pair[1]),
-      echo: (value: unknown) => remote.echo(value),
-      transfer: (buffer: ArrayBuffer) => remote.transfer(transfer(buffer, [buffer])),
-    };
-    return { call: calls[operation] };
+    return { remote };
   },
-
-  serve: () => expose(api, nodeThreads && nodeEndpoint(nodeThreads.parentPort)),
-};
+  expose: (api, { port }) => expose(api, endpointOf(port)),
+  transfer,
+});

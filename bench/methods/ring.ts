@@ -1,4 +1,5 @@
-import { type Method, parentPort } from "../../src/lab/measure/index.ts";
+import type { Method } from "../../src/lab/measure/index.ts";
+import { coreCount } from "../../src/lab/plan/cores.ts";
 
 // One ring of slots, each holding a, b and their sum. Each counter and flag has a cache line and one writer.
 const SLOTS = 1024;
@@ -16,8 +17,7 @@ function views(memory: SharedArrayBuffer): { words: Int32Array; slots: Float64Ar
 
 /** How often to look before sleeping. On one core, looking only keeps the other thread from running. */
 function spinLimit(): number {
-  const cores = globalThis.process?.getBuiltinModule?.("node:os").availableParallelism();
-  return (cores ?? navigator.hardwareConcurrency) > 1 ? 10_000 : 0;
+  return coreCount() > 1 ? 10_000 : 0;
 }
 
 function changes(words: Int32Array, counter: number, seen: number, spins: number): boolean {
@@ -88,15 +88,16 @@ function answerForever(memory: SharedArrayBuffer): void {
 /** The floor: a promise over shared memory that can only add, and takes no care to let either event loop turn. */
 export const ringMethod: Method = {
   name: "bare ring",
+  sharedBytes: () => HEADER_WORDS * 4 + SLOTS * 3 * 8,
 
-  async open(thread, operation) {
+  async open({ operation, memory }) {
     if (operation !== "add") throw new Error("The bare ring can only add.");
-    const memory = new SharedArrayBuffer(HEADER_WORDS * 4 + SLOTS * 3 * 8);
-    thread.post(memory);
-    const call = caller(memory);
+    const call = caller(memory as SharedArrayBuffer);
     await call([0, 0]);
     return { call };
   },
 
-  serve: () => parentPort().listen(answerForever),
+  serve({ memory }) {
+    return () => answerForever(memory as SharedArrayBuffer);
+  },
 };

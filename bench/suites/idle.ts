@@ -1,4 +1,4 @@
-import { type Method, openSession, realClock } from "../../src/lab/measure/index.ts";
+import { type Method, realClock, WorkerGroup } from "../../src/lab/measure/index.ts";
 import { postMessageMethod, strettoMethod } from "../methods/index.ts";
 import type { Context, Suite } from "../suite.ts";
 import { WORKER } from "../timings.ts";
@@ -8,14 +8,14 @@ const SETTLE_MS = 500;
 
 /** The process's share of a core once a worker that has been busy is left alone. */
 async function idleShare(context: Context, method: Method): Promise<number | undefined> {
-  const session = await openSession(WORKER, method, "echo");
+  const group = new WorkerGroup(WORKER, method);
   try {
-    const call = session.channel.call as (value: number) => Promise<unknown>;
+    const { call } = await group.watch(group.open({ operation: "echo" }), 30_000, "Starting the worker");
     for (let i = 0; i < 2000; i++) await call(i);
     await realClock.sleep(SETTLE_MS);
     return await context.cpuShare(context.quick ? 700 : 2000);
   } finally {
-    await session.close();
+    await group.close();
   }
 }
 

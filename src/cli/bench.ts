@@ -7,7 +7,7 @@ import { BUILT_IN_PLANS, type Entry, matchName, nearestName, ownPayloadPlan } fr
 import type { EntryResult } from "../lab/results/format.ts";
 import { prepareStore } from "../lab/results/store.ts";
 import { ENGINES, type Engine, isSettled, type PlanOptions, remainingEntries } from "../lab/run/host/index.ts";
-import { formatDuration, printable, runWithProgress } from "./plan-progress.ts";
+import { formatDuration, runWithProgress, summaryOf } from "./plan-progress.ts";
 
 const HELP = `Usage: stretto bench PLAN|SUITE... [options]
 
@@ -85,9 +85,7 @@ function prepare(args: string[]): { plan: Entry[]; options: PlanOptions } | unde
 function printSummary(results: EntryResult[], out: string, took: number): void {
   const skips = results.flatMap(({ skipped }) => skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`));
   for (const line of new Set(skips)) console.log(line);
-  for (const { title, status, reason } of results.filter((result) => !isSettled(result))) {
-    console.log(printable(`${title}: ${status}. ${reason}`));
-  }
+  for (const result of results) if (!isSettled(result)) console.log(summaryOf(result));
   const counts = [...new Set(results.map(({ status }) => status))].map(
     (status) => `${results.filter((result) => result.status === status).length} ${status}`,
   );

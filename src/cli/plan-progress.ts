@@ -17,8 +17,11 @@ export function printable(text: string): string {
   return text.replace(/\p{Cc}+/gu, " ");
 }
 
-function summaryOf({ title, status, reason, methods }: EntryResult): string {
+/** One line on how an entry ended. */
+export function summaryOf({ title, status, reason, methods, failed }: EntryResult): string {
   if (status !== "ok") return printable(`${title}: ${status}. ${reason}`);
+  if (failed)
+    return printable(`${title}: ${failed.map((one) => `${one.name} ${one.status}. ${one.reason}`).join(" ")}`);
   const [best] = methods.toSorted((a, b) => a.time.value - b.time.value);
   return printable(
     best ? `${title}: ${methods.length > 1 ? `${best.name} ` : ""}${formatTime(best.time.value)}` : title,

@@ -1,7 +1,7 @@
 import { formatRatio, formatTime } from "../lab/measure/index.ts";
 import type { EntryResult, MethodResult, Table } from "../lab/results/format.ts";
 import { compare } from "../lab/statistics/index.ts";
-import { printable } from "./plan-progress.ts";
+import { printable, summaryOf } from "./plan-progress.ts";
 
 const HEADINGS = ["Round trip of", "postMessage", "Stretto", "Speed-up (95%)", "Stretto is"];
 const RIGHT_ALIGNED = [1, 2];
@@ -52,10 +52,9 @@ function rowOf(result: EntryResult): string[] {
 
 /** One engine's results of Stretto against postMessage, under a title that names the transport. */
 export function comparisonTable(engine: string, results: readonly EntryResult[]): string {
-  const measured = results.filter(({ status }) => status === "ok");
-  const failures = results
-    .filter(({ status }) => status !== "ok")
-    .map((result) => `  ${labelOf(result)} ${result.status}: ${result.reason}`);
+  const isWhole = ({ status, failed }: EntryResult): boolean => status === "ok" && !failed;
+  const measured = results.filter(isWhole);
+  const failures = results.filter((result) => !isWhole(result)).map((result) => `  ${summaryOf(result)}`);
   if (measured.length === 0) return [engine, ...failures].join("\n");
 
   const lines = alignedLines([HEADINGS, ...measured.map(rowOf)], RIGHT_ALIGNED);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { measure, resultOf, speedUp, timerResolution } from "../../dist/lab/measure/index.js";
+import { measure, measureBlocks, resultOf, speedUp, timerResolution } from "../../dist/lab/measure/index.js";
 import { Random } from "../../dist/lab/statistics/index.js";
 
 /** Time moves only when told to, and by a little at each reading, which is rounded down to `tick`. */
@@ -62,11 +62,15 @@ test("every round gives each variant one block, in an order that the seed fixes"
   async function order(seed) {
     const clock = fakeClock();
     const rounds = [];
-    const onBlock = (name, round) => {
-      rounds[round] = (rounds[round] ?? "") + name;
-    };
-    const variants = [..."abc"].map((name) => costing(clock, name, 5));
-    await measure(variants, echo, { clock, seed, onBlock });
+    const variants = [..."abc"].map((name) => ({
+      name,
+      maxBatch: 1,
+      async runBlock(_plan, _expected, round) {
+        if (round !== undefined) rounds[round] = (rounds[round] ?? "") + name;
+        return [5];
+      },
+    }));
+    await measureBlocks(variants, { clock, seed });
     return rounds;
   }
   const rounds = await order(1);
@@ -127,7 +131,7 @@ test("single-use inputs serve once; making them, checking them and pauses are no
 test("progress rises to the end", async () => {
   const clock = fakeClock();
   const fractions = [];
-  await measure([costing(clock, "a", 1)], echo, { clock, onProgress: ({ fraction }) => fractions.push(fraction) });
+  await measure([costing(clock, "a", 1)], echo, { clock, onProgress: (fraction) => fractions.push(fraction) });
   assert.ok(fractions.every((fraction, i) => fraction >= (fractions[i - 1] ?? 0)));
   assert.deepEqual([fractions[0], fractions.at(-1)], [0, 1]);
 });
@@ -144,6 +148,6 @@ test("a wrong result, a hang and an abort each end the measurement with the caus
   await assert.rejects(hung, /stuck: A block took more than 2 s/);
 
   const stop = new AbortController();
-  const options = { clock, signal: stop.signal, onBlock: () => stop.abort(new Error("enough")) };
+  const options = { clock, signal: stop.signal, onProgress: () => stop.abort(new Error("enough")) };
   await assert.rejects(measure([costing(clock, "a", 1)], echo, options), /enough/);
 });

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { echoWorkload, measureMethods, postMessageMethod, transferTrial } from "../../dist/lab/measure/index.js";
-import { strettoMethod } from "../../dist/lab/measure/stretto.js";
+import { PLAN_METHODS } from "../../dist/lab/measure/methods/index.js";
+import { strettoMethod } from "../../dist/lab/measure/methods/rpc.js";
+import { FAULTY } from "./faulty-methods.js";
 
 const script = new URL("./worker.js", import.meta.url);
 const methods = [strettoMethod, postMessageMethod];
@@ -14,6 +16,30 @@ test("both methods carry checked payloads to real workers", async () => {
     assert.deepEqual(result.transports, { Stretto: "shared" });
     for (const { blocks } of result.variants) assert.equal(blocks.filter((time) => time > 0).length, 6);
   }
+});
+
+test("a method of a plan serves a trial as well", async () => {
+  const spec = { kind: "records", count: 3 };
+  const { json, transfer, atomics, sharedSignal } = PLAN_METHODS;
+  const trial = { script, methods: [json, transfer, atomics, sharedSignal], operation: "echo", spec };
+  const { variants } = await measureMethods({ ...trial, workload: echoWorkload(spec, 1) }, brief);
+  assert.deepEqual(
+    variants.map(({ blocks }) => blocks.length),
+    [6, 6, 6, 6],
+  );
+});
+
+test("with onFailure, a trial goes on without the methods that fail", async () => {
+  const { cannotServe, garbles, crashes } = FAULTY;
+  const failed = [];
+  const trial = { script, methods: [cannotServe, garbles, crashes, postMessageMethod], operation: "echo" };
+  const options = { ...brief, onFailure: ({ name }) => failed.push(name) };
+  const { variants } = await measureMethods({ ...trial, workload: echoWorkload({ kind: "number" }, 1) }, options);
+  assert.deepEqual(failed.sort(), ["cannotServe", "crashes", "garbles"]);
+  assert.deepEqual(
+    variants.map(({ name, blocks }) => [name, blocks.length]),
+    [["postMessage", 6]],
+  );
 });
 
 test("a copy does not pass for a transfer", async () => {

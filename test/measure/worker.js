@@ -1,4 +1,5 @@
-import { postMessageMethod, serveMethods } from "../../dist/lab/measure/index.js";
-import { strettoMethod } from "../../dist/lab/measure/stretto.js";
+import { serveMethods } from "../../dist/lab/measure/index.js";
+import { PLAN_METHODS } from "../../dist/lab/measure/methods/index.js";
+import { FAULTY } from "./faulty-methods.js";
 
-serveMethods([strettoMethod, postMessageMethod]);
+serveMethods([...Object.values(PLAN_METHODS), ...Object.values(FAULTY)]);

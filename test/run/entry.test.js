@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { byteCodec, capacityFor } from "../../dist/lab/measure/methods/bytes.js";
 import { digest, payloadSource } from "../../dist/lab/payloads/index.js";
 import { METHOD_NAMES, readPlan, THESIS_TESTS } from "../../dist/lab/plan/index.js";
 import { CSV_HEADER } from "../../dist/lab/results/format.js";
 import { measureBlocked } from "../../dist/lab/run/blocked.js";
 import { Dispatcher } from "../../dist/lab/run/dispatcher.js";
 import { runEntry } from "../../dist/lab/run/index.js";
-import { Lane } from "../../dist/lab/run/lane.js";
-import { byteCodec, capacityFor } from "../../dist/lab/run/methods/bytes.js";
+import { Requester } from "../../dist/lab/run/requester.js";
 
 const run = (entry, options) => runEntry(readPlan({ warmUp: 0, runs: 2, ...entry })[0], options);
 
@@ -21,8 +21,8 @@ function spin(ms) {
   for (const end = performance.now() + ms; performance.now() < end; );
 }
 
-/** A lane to a worker that is only pretended, with a clock that is a day ahead. `reply` answers each request. */
-function fakeLane(reply) {
+/** A requester to a worker that is only pretended, with a clock that is a day ahead. `reply` answers each request. */
+function fakeRequester(reply) {
   const now = () => performance.now() + 86_400_000;
   let log;
   const call = {
@@ -37,11 +37,11 @@ function fakeLane(reply) {
     log.sent.push(now());
     return reply(value);
   }
-  return new Lane({ pack: (value) => value, unpack: (value) => value, exchange }, { call });
+  return new Requester({ pack: (value) => value, unpack: (value) => value, call: exchange }, { call });
 }
 
 const TASK = { method: "postMessage", spec: { kind: "record" }, timing: "end-to-end", barrier: true, seed: 1 };
-const STRETCH = { samples: 4, batch: 1, leadIn: 0, rate: 0 };
+const SEGMENT = { samples: 4, batch: 1, leadIn: 0, rate: 0 };
 
 test("each test of the thesis runs its own method", async () => {
   for (const name of Object.keys(THESIS_TESTS)) {
@@ -124,26 +124,26 @@ test("every kind of payload survives shared memory and a transfer", () => {
 });
 
 test("a changed payload is noticed", async () => {
-  const lane = fakeLane((record) => ({ ...record, x: 0 }));
-  await assert.rejects(new Dispatcher(TASK, [lane]).run(STRETCH), /came back changed/);
+  const requester = fakeRequester((record) => ({ ...record, x: 0 }));
+  await assert.rejects(new Dispatcher(TASK, [requester]).run(SEGMENT), /came back changed/);
 });
 
 test("one-way times do not depend on the worker's clock", async () => {
-  const [{ to, roundtrip }] = (await new Dispatcher(TASK, [fakeLane((value) => value)]).run(STRETCH)).workers;
+  const [{ to, roundtrip }] = (await new Dispatcher(TASK, [fakeRequester((value) => value)]).run(SEGMENT)).workers;
   assert.equal(to.filter((time, i) => time >= -1e-6 && time <= roundtrip[i] + 1e-6).length, 4);
 });
 
 test("dispatch is serial, shuffled by its seed, or free", async () => {
   async function orderOf(task) {
     let order = "";
-    const lanes = [0, 1, 2].map((id) =>
-      fakeLane(async (value) => {
+    const requesters = [0, 1, 2].map((id) =>
+      fakeRequester(async (value) => {
         order += id;
         if (id === 0) await new Promise(setImmediate);
         return value;
       }),
     );
-    await new Dispatcher({ ...TASK, ...task }, lanes).run(STRETCH);
+    await new Dispatcher({ ...TASK, ...task }, requesters).run(SEGMENT);
     return order;
   }
   assert.equal(await orderOf({}), "012012012012");
@@ -156,11 +156,11 @@ test("dispatch is serial, shuffled by its seed, or free", async () => {
 
 test("at a fixed rate, a stall counts against the runs that it holds up", async () => {
   let calls = 0;
-  const lane = fakeLane((value) => {
+  const requester = fakeRequester((value) => {
     if (calls++ === 0) spin(30);
     return value;
   });
-  const { workers } = await new Dispatcher(TASK, [lane]).run({ ...STRETCH, rate: 200 });
+  const { workers } = await new Dispatcher(TASK, [requester]).run({ ...SEGMENT, rate: 200 });
   assert.equal(workers[0].roundtrip.filter((time, run) => time >= 30 - 5 * run).length, 4);
 });
 
@@ -168,7 +168,7 @@ test("blocked time sees work that no call encloses", async () => {
   const blocked = await measureBlocked(1, async (pacer) => {
     await pacer.before(0);
     await new Promise((resolve) => setTimeout(() => resolve(spin(20)), 2));
-    pacer.landed();
+    pacer.replied();
     await pacer.after();
   });
   assert.ok(blocked.mean >= 15 && blocked.longest >= 15, JSON.stringify(blocked));

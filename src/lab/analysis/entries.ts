@@ -40,13 +40,13 @@ export function seriesOf(result: EntryResult, session: string): Series[] {
 
 /** What an entry did not measure. */
 export function gapsOf(result: EntryResult): Gap[] {
-  const { key, title, status, reason = "No reason was recorded.", skipped } = result;
+  const { key, title, status, reason = "No reason was recorded.", skipped, failed = [] } = result;
   const common = { place: placeOf(result), key };
-  const parts = skipped.map(({ name, reason }) => ({
+  const parts = [...failed, ...skipped].map((part) => ({
     ...common,
-    what: `${title} (${name})`,
-    status: "skipped",
-    reason,
+    what: `${title} (${part.name})`,
+    status: "status" in part ? String(part.status) : "skipped",
+    reason: part.reason,
   }));
   const explained = status === "ok" || (status === "skipped" && parts.length > 0);
   return explained ? parts : [{ ...common, what: title, status, reason }, ...parts];

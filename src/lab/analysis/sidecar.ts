@@ -33,6 +33,7 @@ const SIDECAR = v.object({
     }),
   ),
   skipped: v.array(v.object({ name: text, reason: text })),
+  failed: v.optional(v.array(v.object({ name: text, status: text, reason: text }))),
   figures: v.array(
     v.object({
       title: text,

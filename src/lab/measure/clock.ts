@@ -32,10 +32,24 @@ export function timerResolution(clock: Clock): number {
   return steps.sort((a, b) => a - b)[steps.length >> 1];
 }
 
-/** Settles as `work` does, or rejects after `ms`. The work itself is not stopped. */
+/** Work was given up because it took too long. */
+export class TimedOut extends Error {}
+
+/** Settles as `work` does, or rejects after `ms`, which may be Infinity. The work itself is not stopped. */
 export function withTimeout<T>(work: Promise<T>, ms: number, what: string, clock: Clock = realClock): Promise<T> {
+  if (!Number.isFinite(ms)) return work;
   return new Promise((resolve, reject) => {
-    const cancel = clock.alarm(ms, () => reject(new Error(`${what} took more than ${ms / 1000} s.`)));
+    const cancel = clock.alarm(ms, () => reject(new TimedOut(`${what} took more than ${ms / 1000} s.`)));
     work.finally(cancel).then(resolve, reject);
+  });
+}
+
+/** Settles as `work` does, or rejects with the signal's reason. The work itself is not stopped. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal?.reason);
+    if (signal?.aborted) onAbort();
+    signal?.addEventListener("abort", onAbort);
+    work.finally(() => signal?.removeEventListener("abort", onAbort)).then(resolve, reject);
   });
 }

@@ -1,3 +1,4 @@
+import type { Point } from "../results/format.ts";
 import type { Estimate } from "../statistics/index.ts";
 
 function threeDigits(value: number): string {
@@ -10,6 +11,11 @@ export function formatTime(ms: number | undefined): string {
   if (ms < 0.001) return `${threeDigits(ms * 1e6)} ns`;
   if (ms < 1) return `${threeDigits(ms * 1000)} µs`;
   return ms < 1000 ? `${threeDigits(ms)} ms` : `${threeDigits(ms / 1000)} s`;
+}
+
+/** An estimate as a point of a figure. */
+export function pointOf(x: Point["x"], { value, interval }: Estimate): Point {
+  return { x, y: value, interval };
 }
 
 /** A ratio with its interval, as "3.10× (2.90-3.40)". */

@@ -1,18 +1,11 @@
 export type { BlockPlan } from "./block.ts";
-export { realClock, timerResolution, withTimeout } from "./clock.ts";
-export { measure, measureBlocks, resultOf, speedUp } from "./engine.ts";
-export { formatRatio, formatTime } from "./format.ts";
-export type { Method, Trial } from "./methods.ts";
-export { measureMethods, openSession, serveMethods } from "./methods.ts";
-export { postMessageMethod } from "./post-message.ts";
+export { realClock, TimedOut, timerResolution, unlessAborted, withTimeout } from "./clock.ts";
+export { failureOf, measure, measureBlocks, resultOf, speedUp } from "./engine.ts";
+export { formatRatio, formatTime, pointOf } from "./format.ts";
+export { postMessageMethod } from "./methods/messages.ts";
+export type { Method } from "./methods/method.ts";
 export { type Port, parentPort, startThread, type Thread } from "./threads.ts";
-export type {
-  BlockVariant,
-  Measurement,
-  MeasureOptions,
-  Progress,
-  Variant,
-  VariantResult,
-  Workload,
-} from "./types.ts";
-export { echoWorkload, transferTrial } from "./workloads.ts";
+export { measureMethods, serveMethods, type Trial } from "./trial.ts";
+export type { BlockVariant, Measurement, MeasureOptions, Variant, VariantResult, Workload } from "./types.ts";
+export { WorkerGroup } from "./worker-group.ts";
+export { echoWorkload, isSingleUse, transferTrial } from "./workloads.ts";

@@ -7,6 +7,8 @@ const nodeThreads = globalThis.process?.getBuiltinModule?.("node:worker_threads"
 export interface Port {
   post(message: unknown, transfer?: (ArrayBuffer | MessagePort)[]): void;
   listen<Message>(listener: (message: Message) => void): void;
+  /** The engine's own object, for a library that wants it. */
+  endpoint: unknown;
 }
 
 /** A worker, seen from its parent, alike in Node and browsers. */
@@ -21,6 +23,7 @@ function webPort(target: Worker): Port {
   return {
     post: (message, transfer) => (transfer ? target.postMessage(message, transfer) : target.postMessage(message)),
     listen: (listener) => target.addEventListener("message", (event) => listener(event.data)),
+    endpoint: target,
   };
 }
 
@@ -28,6 +31,7 @@ function nodePort(target: NodeWorker | NodePort): Port {
   return {
     post: (message, transfer) => target.postMessage(message, transfer as ArrayBuffer[]),
     listen: (listener) => void target.on("message", listener),
+    endpoint: target,
   };
 }
 
@@ -38,7 +42,7 @@ export function portOf(port: MessagePort): Port {
   return webPort(port as unknown as Worker);
 }
 
-/** Starts a module worker, which reads `role` with `threadRole()`. */
+/** Starts a module worker, which errors and debuggers call by `role`. */
 export function startThread(script: URL, role: string): Thread {
   let fail: (error: Error) => void;
   const failed = new Promise<never>((_, reject) => {
@@ -47,7 +51,7 @@ export function startThread(script: URL, role: string): Thread {
   // A failure that nobody is waiting for is no unhandled rejection.
   failed.catch(() => {});
   if (nodeThreads) {
-    const worker = new nodeThreads.Worker(script, { workerData: role });
+    const worker = new nodeThreads.Worker(script, { name: role });
     worker.on("error", (cause) => fail(new Error(`The ${role} worker failed: ${cause.message}`, { cause })));
     return { ...nodePort(worker), worker, failed, terminate: async () => void (await worker.terminate()) };
   }
@@ -56,11 +60,6 @@ export function startThread(script: URL, role: string): Thread {
     fail(new Error(`The ${role} worker failed: ${event.message ?? "its script did not load"}`));
   });
   return { ...webPort(worker), worker, failed, terminate: async () => worker.terminate() };
-}
-
-/** In a worker: the role that it was started with. */
-export function threadRole(): string {
-  return nodeThreads ? nodeThreads.workerData : self.name;
 }
 
 /** In a worker: the channel to its parent. */

@@ -1,12 +1,15 @@
+import type { Failure } from "../results/format.ts";
 import type { Estimate, Percentiles } from "../statistics/index.ts";
 import type { BlockPlan } from "./block.ts";
 import type { Clock } from "./clock.ts";
 
-/** One way of doing the work. */
+/** One of the ways of doing some work that are timed against each other. */
 export interface Variant<Input> {
   name: string;
   /** Does the work once. Timed from the call until its result, or promised result, is in hand. */
   run(input: Input): unknown;
+  /** Rejects if a run may never end, as when its worker has crashed. */
+  failed?: Promise<never>;
 }
 
 /** A variant that runs and times a whole block itself. */
@@ -37,14 +40,6 @@ export interface Workload<Input> {
   pause?: number;
 }
 
-/** How far a measurement has come. */
-export interface Progress {
-  phase: "warm-up" | "measure";
-  variant: string;
-  /** From 0 to 1. */
-  fraction: number;
-}
-
 /** How long and how finely to measure. Times are in milliseconds. */
 export interface MeasureOptions {
   /** Decides the order of variants in each round. Default 1. */
@@ -69,10 +64,10 @@ export interface MeasureOptions {
   timeout?: number;
   /** Stops the measurement before its next block. */
   signal?: AbortSignal;
-  /** Called between blocks. */
-  onProgress?(progress: Progress): void;
-  /** Called between blocks with the raw samples of the block just measured, in order, and the runs in each. */
-  onBlock?(variant: string, round: number, samples: readonly number[], batch: number): void;
+  /** Called between blocks, with a fraction from 0 to 1. */
+  onProgress?(fraction: number): void;
+  /** If given, a variant that fails is reported here and left out of the measurement, and the others go on. */
+  onFailure?(failure: Failure): void;
   clock?: Clock;
 }
 

@@ -89,6 +89,13 @@ export interface Skipped {
   reason: string;
 }
 
+/** A method that threw, changed the payload or hung, and so has no figures. */
+export interface Failure {
+  name: string;
+  status: "failed" | "timed out";
+  reason: string;
+}
+
 /** An axis of a figure. */
 export interface Axis {
   label: string;
@@ -170,6 +177,8 @@ export interface EntryResult {
   /** Those that were measured, in the entry's order. */
   methods: MethodResult[];
   skipped: Skipped[];
+  /** The methods that failed while others gave results. The entry's status is then "ok". */
+  failed?: Failure[];
   figures: Figure[];
   tables: Table[];
   /** The numbers behind the tables of a suite that has targets. */

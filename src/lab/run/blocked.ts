@@ -1,6 +1,6 @@
 import { realClock, timerResolution } from "../measure/clock.ts";
 import type { Blocked } from "../results/format.ts";
-import { estimate } from "../statistics/index.ts";
+import { estimate, mean } from "../statistics/index.ts";
 import type { Pacer } from "./pacing.ts";
 import { openTurns, type Turns } from "./turns.ts";
 
@@ -10,10 +10,9 @@ const GROUPS = 7;
 /** The median of the means of a few groups: the means cancel the timer's rounding, and the median a stray stall. */
 function typical(values: readonly number[]): number {
   const groups = Math.min(GROUPS, values.length);
-  const means = Array.from({ length: groups }, (_, group) => {
-    const members = values.filter((_, index) => index % groups === group);
-    return members.reduce((sum, value) => sum + value, 0) / members.length;
-  });
+  const means = Array.from({ length: groups }, (_, group) =>
+    mean(values.filter((_, index) => index % groups === group)),
+  );
   return estimate(means).value;
 }
 
@@ -62,7 +61,7 @@ export async function measureBlocked(trips: number, run: (pacer: Pacer) => Promi
     }
   }
 
-  const heart = beat();
+  const heartbeat = beat();
   try {
     await run({
       async before() {
@@ -71,7 +70,7 @@ export async function measureBlocked(trips: number, run: (pacer: Pacer) => Promi
         inFlight++;
         return undefined;
       },
-      landed() {
+      replied() {
         worked = true;
       },
       async after() {
@@ -86,7 +85,7 @@ export async function measureBlocked(trips: number, run: (pacer: Pacer) => Promi
     });
   } finally {
     beating = false;
-    await heart;
+    await heartbeat;
     turns.close();
   }
   return { mean: Math.max(0, (typical(totals) * totals.length) / trips), longest, samples: trips };

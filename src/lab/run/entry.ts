@@ -1,7 +1,15 @@
-import { realClock } from "../measure/index.ts";
+import { failureOf, realClock, TimedOut, unlessAborted } from "../measure/index.ts";
 import { type Entry, keyOf, payloadInfo, TRIP_TESTS, titleOf } from "../plan/index.ts";
 import { type Outcome, outcomeOf } from "../results/files.ts";
-import { type EntryResult, type Environment, FORMAT, FORMAT_VERSION, type Status } from "../results/format.ts";
+import {
+  type EntryResult,
+  type Environment,
+  type Failure,
+  FORMAT,
+  FORMAT_VERSION,
+  type Skipped,
+  type Status,
+} from "../results/format.ts";
 import { SUITES } from "../suites/index.ts";
 import type { Suite, SuiteContext } from "../suites/suite.ts";
 import { targetTables } from "../suites/targets.ts";
@@ -24,8 +32,6 @@ export interface RunOptions extends Pick<SuiteContext, "cpuUrl" | "settings"> {
 
 /** The pause between the entries of a plan that is not quick, in ms, for the garbage collector. */
 export const PAUSE_BETWEEN_ENTRIES = 1000;
-
-class Stalled extends Error {}
 
 function blankResult(entry: Entry, environment: Environment, quick: boolean, started: Date): EntryResult {
   const payload = TRIP_TESTS.includes(entry.test) ? payloadInfo(entry) : undefined;
@@ -61,37 +67,47 @@ export function lostOutcome(
   return outcomeOf({ ...blankResult(entry, environment, quick, started), status, reason }, [], started);
 }
 
-/** Measures, and gives up when the caller aborts or no progress is reported for the entry's `timeout`. */
+/** Measures, and gives up when the caller aborts or a suite reports no progress for the entry's `timeout`. */
 async function watched(entry: Entry, engine: string, options: RunOptions): Promise<TripFindings> {
+  const suite = (options.suites ?? SUITES).find(({ name }) => name === entry.test);
+  const measureSuite = (suite?.cases?.find(({ name }) => name === entry.case) ?? suite)?.measure;
   const stop = new AbortController();
-  const stall = (): void => stop.abort(new Stalled(`There was no progress for ${entry.timeout / 1000} s.`));
-  let cancel = realClock.alarm(entry.timeout, stall);
+  const stall = (): void => stop.abort(new TimedOut(`There was no progress for ${entry.timeout / 1000} s.`));
+  // Round trips apply the time-out to each method instead, so that one that hangs does not end the others.
+  const setAlarm = (): (() => void) | undefined => measureSuite && realClock.alarm(entry.timeout, stall);
+  let cancel = setAlarm();
   options.signal?.addEventListener("abort", () => stop.abort(options.signal?.reason), { signal: stop.signal });
-  const stopped = new Promise<never>((_, reject) => {
-    stop.signal.addEventListener("abort", () => reject(stop.signal.reason));
-  });
   const context: SuiteContext = {
     entry,
     quick: options.quick ?? false,
+    signal: stop.signal,
     engine,
     cpuUrl: options.cpuUrl,
     settings: options.settings,
-    signal: stop.signal,
     progress(fraction) {
       if (stop.signal.aborted) return;
-      cancel();
-      cancel = realClock.alarm(entry.timeout, stall);
+      cancel?.();
+      cancel = setAlarm();
       options.onProgress?.(fraction);
     },
   };
-  const suite = (options.suites ?? SUITES).find(({ name }) => name === entry.test);
-  const measure = (suite?.cases?.find(({ name }) => name === entry.case) ?? suite)?.measure ?? measureTrips;
   try {
-    return await Promise.race([stopped, measure(context)]);
+    return await unlessAborted((measureSuite ?? measureTrips)(context), stop.signal);
   } finally {
-    cancel();
+    cancel?.();
     stop.abort();
   }
+}
+
+/** How an entry ended that measured nothing: as its methods did, or else skipped. */
+function endingOf(failed: Failure[], skipped: Skipped[]): Pick<EntryResult, "status" | "reason"> {
+  if (failed.length === 0) {
+    return { status: "skipped", reason: [...new Set(skipped.map(({ reason }) => reason))].join(" ") };
+  }
+  return {
+    status: failed.every(({ status }) => status === "timed out") ? "timed out" : "failed",
+    reason: failed.map(({ name, reason }) => `${name}: ${reason}`).join(" "),
+  };
 }
 
 /** Runs one entry on this thread, in Node or in a page. A failure is a result too: only an abort rejects. */
@@ -99,17 +115,18 @@ export async function runEntry(entry: Entry, options: RunOptions = {}): Promise<
   options.signal?.throwIfAborted();
   const where = { environment: currentEnvironment(options.device), quick: options.quick ?? false, started: new Date() };
   try {
-    const { csvTexts = [], ...found } = await watched(entry, where.environment.browser, options);
+    const { csvTexts = [], failed = [], ...found } = await watched(entry, where.environment.browser, options);
     const result = { ...blankResult(entry, where.environment, where.quick, where.started), ...found };
     result.tables = [...result.tables, ...targetTables(result)];
     if (result.methods.length + result.figures.length + result.tables.length === 0) {
-      result.status = "skipped";
-      result.reason = [...new Set(result.skipped.map(({ reason }) => reason))].join(" ");
+      Object.assign(result, endingOf(failed, result.skipped));
+    } else if (failed.length > 0) {
+      result.failed = failed;
     }
     return outcomeOf(result, csvTexts, where.started);
   } catch (error) {
     options.signal?.throwIfAborted();
-    const reason = error instanceof Error ? error.message : String(error);
-    return lostOutcome(entry, where, error instanceof Stalled ? "timed out" : "failed", reason);
+    const { status, reason } = failureOf(entry.test, error);
+    return lostOutcome(entry, where, status, reason);
   }
 }

@@ -22,7 +22,7 @@ export async function calibrate(workerNow: () => Promise<number>): Promise<Bound
 }
 
 /**
- * The offset for one stretch, and how far it may be off. The stretch's own round trips bound it too, since nothing
+ * The offset for one segment, and how far it may be off. The segment's own round trips bound it too, since nothing
  * arrives before it is sent. They are the newer evidence, so they win where a clock has drifted since the calibration.
  */
 export function offsetFrom(calibrated: Bounds, observed: Bounds): { offset: number; error: number } {

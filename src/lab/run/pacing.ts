@@ -6,7 +6,7 @@ export interface Pacer {
   /** Resolves when a run may start, with the time to count it from if that is not now. */
   before(run: number): Promise<number | undefined>;
   /** A reply is in hand. */
-  landed?(): void;
+  replied?(): void;
   after?(): Promise<void>;
   close(): void;
 }

@@ -1,5 +1,6 @@
 // What the threads of one method tell each other, apart from the round trips themselves. After its first message,
-// a worker is steered over a channel of its own, so that a timed message holds the payload and nothing else.
+// a worker is controlled over a channel of its own, so that a timed message holds the payload and nothing else.
+import type { Setup } from "../measure/worker-group.ts";
 import { type PayloadSpec, payloadSource } from "../payloads/index.ts";
 import type { MethodName, Timing } from "../plan/types.ts";
 import type { Times } from "../results/csv.ts";
@@ -15,22 +16,15 @@ export interface Task {
   seed: number;
 }
 
-/** The first message to a worker that answers. With `data`, requests come by that port, from a hub. */
-export interface ResponderSetup {
+/** The first message to a worker of a round trip. */
+export interface TripSetup extends Setup {
   task: Task;
   control: MessagePort;
-  data?: MessagePort;
-  memory?: SharedArrayBuffer;
+  /** From worker to worker, one worker takes the main thread's part. It is given these ports to each of the others. */
+  responders?: { control: MessagePort; requests: MessagePort }[];
 }
 
-/** The first message to a hub: the worker that takes the main thread's part, from worker to worker. */
-export interface HubSetup {
-  task: Task;
-  control: MessagePort;
-  responders: { control: MessagePort; data: MessagePort }[];
-}
-
-/** A responder's record of a stretch, on its own clock. A reading is `span` round trips. */
+/** A responder's record of a segment, on its own clock. A reading is `span` round trips. */
 export interface Log {
   /** When each reading's first request had arrived. */
   received: number[];
@@ -40,7 +34,7 @@ export interface Log {
   digests?: [request: number, reply: number];
 }
 
-/** How a responder is steered. */
+/** How a worker that answers is controlled. */
 export interface ResponderApi {
   now(): number;
   begin(readings: number, span: number): void;
@@ -48,7 +42,7 @@ export interface ResponderApi {
 }
 
 /** An unbroken series of runs, by every worker of a method. */
-export interface Stretch {
+export interface Segment {
   /** Rows for each worker. */
   samples: number;
   /** Round trips in each row. */
@@ -59,26 +53,21 @@ export interface Stretch {
   rate: number;
 }
 
-/** What a stretch found. */
-export interface StretchResult {
+/** What a segment found. */
+export interface SegmentResult {
   workers: Times[];
   clockError: number;
 }
 
-/** How a hub is steered. */
-export interface HubApi {
-  run(stretch: Stretch): Promise<StretchResult>;
+/** How the worker that takes the main thread's part is controlled. */
+export interface DispatcherApi {
+  run(segment: Segment): Promise<SegmentResult>;
 }
 
-/** A steering link never spins, and so takes no time from the method that is measured. */
-export const STEERING = { transport: "message" } as const;
+/** A control link never spins, and so takes no time from the method that is measured. */
+export const CONTROL_LINK = { transport: "message" } as const;
 
 /** Makes a task's payloads. */
 export function sourceOf({ spec, seed }: Task): () => unknown {
   return spec ? payloadSource(spec, seed) : () => null;
-}
-
-/** Whether no payload of this kind may be sent twice. */
-export function isSingleUse(spec: PayloadSpec | undefined): boolean {
-  return spec !== undefined && "randomKeys" in spec && spec.randomKeys;
 }

@@ -1,5 +1,5 @@
 import type { Entry, EntryInput } from "../plan/types.ts";
-import type { Amount, EntryResult, Figure, Skipped, Table, Timed } from "../results/format.ts";
+import type { Amount, EntryResult, Failure, Figure, Skipped, Table, Timed } from "../results/format.ts";
 
 /** What a suite is given to measure with. */
 export interface SuiteContext {
@@ -24,6 +24,7 @@ export interface Findings {
   timings?: Timed[];
   amounts?: Amount[];
   skipped?: Skipped[];
+  failed?: Failure[];
 }
 
 /** A part of a suite that is run and stored as an entry of its own. The cases of one suite share a process. */

@@ -37,9 +37,9 @@ const SESSION_ENTRIES = 100;
 /** Engines are slow to free the memory of ended workers, so an entry that holds this much gets a process to itself. */
 const HEAVY_BYTES = 32 * 2 ** 20;
 
-/** Whether an entry succeeded, or could never run here. */
-export function isSettled({ status }: EntryResult): boolean {
-  return status === "ok" || status === "skipped";
+/** Whether an entry succeeded by every method, or could never run here. */
+export function isSettled({ status, failed }: EntryResult): boolean {
+  return (status === "ok" && !failed) || status === "skipped";
 }
 
 /** The entries that `out` has no settled result for. One that a plan lists twice needs two. */

@@ -1,5 +1,5 @@
-import { formatRatio, formatTime, type Measurement, speedUp } from "../../measure/index.ts";
-import type { Figure, Table } from "../../results/format.ts";
+import { formatRatio, formatTime, type Measurement, pointOf, speedUp } from "../../measure/index.ts";
+import type { Failure, Figure, Table } from "../../results/format.ts";
 import { assetUrl } from "../../run/assets.ts";
 import type { Suite } from "../suite.ts";
 import type { Frames } from "./frames.ts";
@@ -8,7 +8,7 @@ import { WAYS } from "./protocol.ts";
 const BASELINE = WAYS[0];
 
 function callsFigure({ variants }: Measurement): Figure {
-  const points = variants.map(({ name, time }) => ({ x: name, y: time.value, interval: time.interval }));
+  const points = variants.map(({ name, time }) => pointOf(name, time));
   return {
     title: "getBoundingClientRect() from a worker",
     caption: "A way's name gives the path of the request, the path of the reply, and the encoding.",
@@ -21,6 +21,7 @@ function callsFigure({ variants }: Measurement): Figure {
 }
 
 function callsTable(measurement: Measurement): Table {
+  const hasBaseline = measurement.variants.some(({ name }) => name === BASELINE);
   return {
     title: "Calls a second",
     columns: ["Way", "Calls a second", "One call", `Against ${BASELINE} (95%)`],
@@ -28,7 +29,7 @@ function callsTable(measurement: Measurement): Table {
       name,
       Math.round(1000 / time.value),
       formatTime(time.value),
-      name === BASELINE ? "" : formatRatio(speedUp(measurement, name, BASELINE)),
+      name === BASELINE || !hasBaseline ? "" : formatRatio(speedUp(measurement, name, BASELINE)),
     ]),
   };
 }
@@ -54,15 +55,19 @@ export const blocking: Suite = {
       return { skipped: [{ name: "blocking", reason: "getBoundingClientRect() needs a page. Choose a browser." }] };
     }
     const { measureBlocking }: typeof import("./blocking.page.ts") = await import(assetUrl("blocking.page.js").href);
+    const failed: Failure[] = [];
     const { measurement, lacking, frames } = await measureBlocking(
       assetUrl("blocking.worker.js"),
       entry.timeBox || (quick ? 1500 : 8000),
-      ({ fraction }) => progress(fraction),
-      { seed: entry.seed, signal },
+      progress,
+      // A way that hangs must be given up before the whole entry is.
+      { seed: entry.seed, signal, timeout: entry.timeout / 2, onFailure: (failure) => failed.push(failure) },
     );
+    if (measurement.variants.length === 0) return { failed };
     return {
       figures: [callsFigure(measurement)],
       tables: [callsTable(measurement), ...(frames ? [framesTable(frames)] : [])],
+      failed,
       skipped: Object.entries(lacking).map(([name, reason]) => ({ name, reason })),
     };
   },

@@ -1,4 +1,5 @@
-import type { Measurement, MeasureOptions, Progress } from "../../measure/index.ts";
+import type { Measurement, MeasureOptions } from "../../measure/index.ts";
+import type { Failure } from "../../results/format.ts";
 
 /** The name of `link.sync` among the variants. */
 export const STRETTO = "Stretto";
@@ -12,17 +13,14 @@ export const WAYS = [
   "sab_sab__cbor",
 ] as const;
 
-/** One of the five ways. */
-export type Way = (typeof WAYS)[number];
-
 /** What `getBoundingClientRect()` gives, as plain data. */
 export type Rect = Omit<DOMRectReadOnly, "toJSON">;
 
 /** The memory of each way that has any and works here. */
-export type Buffers = Partial<Record<Way, SharedArrayBuffer>>;
+export type Buffers = Record<string, SharedArrayBuffer>;
 
 /** The engine's options that can cross to a worker. */
-export type Settings = Omit<MeasureOptions, "signal" | "onProgress" | "onBlock" | "clock">;
+export type Settings = Omit<MeasureOptions, "signal" | "onProgress" | "onFailure" | "clock">;
 
 /** What the worker is to measure. */
 export interface Order {
@@ -37,12 +35,12 @@ export interface Order {
 /** What the page exposes. */
 export interface PageApi {
   rect(element: number): Rect;
-  progress(progress: Progress): void;
+  progress(fraction: number): void;
 }
 
 /** What the worker exposes. */
 export interface WorkerApi {
-  measure(order: Order): Promise<Measurement>;
+  measure(order: Order): Promise<{ measurement: Measurement; failed: Failure[] }>;
   /** Makes checked blocking calls back to back, until either limit is reached. Returns how many. */
   callRepeatedly(expected: Rect[], ms: number, maxCalls: number): number;
 }

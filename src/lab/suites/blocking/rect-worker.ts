@@ -1,7 +1,7 @@
 import { connect, type Link } from "../../../index.ts";
-import type { Progress } from "../../measure/index.ts";
+import { type MeasureOptions, startThread, unlessAborted } from "../../measure/index.ts";
 import { type Buffers, ELEMENTS, type PageApi, plainRect, type Rect, type WorkerApi } from "./protocol.ts";
-import { serveWays } from "./ways.ts";
+import { shareEndpoint, WAY_METHODS } from "./ways.ts";
 
 /** A further variant that needs shared memory and starts the worker itself. */
 export interface Rival {
@@ -17,12 +17,9 @@ export interface RectWorker {
   expected: Rect[];
 }
 
-/** What may be added to a stage. */
-export interface RectWorkerOptions {
+/** A further variant, and the engine's hooks. An abort ends the worker. */
+export interface RectWorkerOptions extends Pick<MeasureOptions, "onProgress" | "signal"> {
   rival?: Rival;
-  onProgress?(progress: Progress): void;
-  /** Ends the worker, and rejects with the signal's reason. */
-  signal?: AbortSignal;
 }
 
 /** Fixed in place, so that neither scrolling nor a progress display changes the right answer. */
@@ -33,7 +30,7 @@ function addElement(index: number): HTMLElement {
   return document.documentElement.appendChild(element);
 }
 
-/** Sets a stage for `work`, and removes it whatever happens. */
+/** Adds the elements and starts the worker for `work`, and removes them whatever happens. */
 export async function withRectWorker<Result>(
   script: URL,
   { rival, onProgress, signal }: RectWorkerOptions,
@@ -42,19 +39,21 @@ export async function withRectWorker<Result>(
   signal?.throwIfAborted();
   const elements = Array.from({ length: ELEMENTS }, (_, index) => addElement(index));
   const read = (element: number): DOMRect => elements[element].getBoundingClientRect();
-  const api: PageApi = { rect: (element) => plainRect(read(element)), progress: (progress) => onProgress?.(progress) };
+  const api: PageApi = { rect: (element) => plainRect(read(element)), progress: (fraction) => onProgress?.(fraction) };
   const ended = new AbortController();
   let worker: Worker | undefined;
   let link: Link<WorkerApi> | undefined;
   try {
-    worker = rival?.start(script, api.rect) ?? new Worker(script, { type: "module" });
-    const buffers = serveWays(worker, read, ended.signal);
+    worker = rival?.start(script, api.rect) ?? (startThread(script, "blocking").worker as Worker);
+    const wiringOf = shareEndpoint(worker, ended.signal);
+    const buffers: Buffers = {};
+    for (const way of WAY_METHODS.filter(({ lack }) => !lack?.())) {
+      if (way.sharedBytes) buffers[way.name] = new SharedArrayBuffer(way.sharedBytes());
+      way.serve(wiringOf(way, buffers), (element) => read(element as number));
+    }
     link = connect<WorkerApi>(worker, { expose: api });
-    const aborted = new Promise<never>((_, reject) => {
-      signal?.addEventListener("abort", () => reject(signal.reason), { signal: ended.signal });
-    });
-    await Promise.race([link.ready, aborted]);
-    return await Promise.race([work({ link, buffers, expected: elements.map((_, i) => api.rect(i)) }), aborted]);
+    await unlessAborted(link.ready, signal);
+    return await unlessAborted(work({ link, buffers, expected: elements.map((_, i) => api.rect(i)) }), signal);
   } finally {
     await link?.close();
     worker?.terminate();

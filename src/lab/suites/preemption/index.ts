@@ -1,4 +1,4 @@
-import type { MeasureOptions } from "../../measure/index.ts";
+import { type MeasureOptions, pointOf } from "../../measure/index.ts";
 import type { Figure } from "../../results/format.ts";
 import { assetUrl } from "../../run/assets.ts";
 import { compare } from "../../statistics/index.ts";
@@ -26,10 +26,9 @@ async function slowdownFigure(kernels: URL, options: MeasureOptions): Promise<Fi
     better: "lower",
     series: Object.entries(LABELS).map(([way, name]) => ({
       name,
-      points: [...works.map((work) => work.name), MEAN].map((x) => {
-        const { value, interval } = compare(blocks(x, PLAIN), blocks(x, way));
-        return { x, y: value, interval };
-      }),
+      points: [...works.map((work) => work.name), MEAN].map((x) =>
+        pointOf(x, compare(blocks(x, PLAIN), blocks(x, way))),
+      ),
     })),
   };
 }
@@ -46,7 +45,7 @@ export const preemption: Suite = {
       timeBox: timeBox / PARTS || (quick ? 1000 : 6000),
       warmUp,
       block: 10,
-      onProgress: ({ fraction }) => progress((index + fraction) / PARTS),
+      onProgress: (fraction) => progress((index + fraction) / PARTS),
     });
     const slowdown = await slowdownFigure(kernels, part(0, 200));
     const levels = levelsTable(await measureLevels(kernels, part(1, 50)));

@@ -1,7 +1,15 @@
 // Section IV-B of "RT.js: Practical Real-Time Scheduling for Web Applications": what a preemption point costs.
 import { createScheduler } from "../../../scheduler/index.ts";
-import { type Measurement, type MeasureOptions, measure, resultOf, type Variant } from "../../measure/index.ts";
+import {
+  type Measurement,
+  type MeasureOptions,
+  measure,
+  pointOf,
+  resultOf,
+  type Variant,
+} from "../../measure/index.ts";
 import type { Figure, Table } from "../../results/format.ts";
+import { type Estimate, mean } from "../../statistics/index.ts";
 import { counterAtLevel, counterWithBudget, drain } from "./generators.ts";
 import { type Bundle, loadCompiled } from "./slowdown.ts";
 
@@ -38,7 +46,6 @@ export async function measureLevels(kernels: URL, options: MeasureOptions): Prom
 
 /** The paper's table II, from `measureLevels`. */
 export function levelsTable(measurement: Measurement): Table {
-  const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
   const timesOf = (name: string): number[] => resultOf(measurement, name).blocks.map((ms) => ms * NS_PER_MS);
   const rounded = (value: number): number => Number(value.toFixed(2));
   const rows = [BASELINE, ...LEVELS, STRETTO].map((name) => {
@@ -65,10 +72,8 @@ export async function budgetFigure(kernels: URL, options: MeasureOptions): Promi
     { name: `${STRETTO} ${budget}`, run: (rounds) => scheduler.run(compiled.counter, [rounds], { budget }) },
   ]);
   const measurement = await timeCounters([...variants, { name: BASELINE, run: plain.counter }], options);
-  const pointOf = (x: number, name: string): Figure["series"][number]["points"][number] => {
-    const { value, interval } = resultOf(measurement, name).time;
-    return { x, y: value, interval };
-  };
+  const timeOf = (name: string, budget: number): Estimate =>
+    resultOf(measurement, name === BASELINE ? name : `${name} ${budget}`).time;
   return {
     title: "Cost of a preemption point, by budget (the paper's figure 4)",
     caption:
@@ -79,7 +84,7 @@ export async function budgetFigure(kernels: URL, options: MeasureOptions): Promi
     better: "lower",
     series: [GENERATOR, STRETTO, BASELINE].map((name) => ({
       name,
-      points: BUDGETS.map((budget) => pointOf(budget, name === BASELINE ? name : `${name} ${budget}`)),
+      points: BUDGETS.map((budget) => pointOf(budget, timeOf(name, budget))),
     })),
   };
 }

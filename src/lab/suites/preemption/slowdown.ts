@@ -1,5 +1,5 @@
 // Times fixed work as plain code, as a job, and as marked code that ordinary code calls.
-import { createScheduler } from "../../../scheduler/index.ts";
+import { createScheduler, type Scheduler } from "../../../scheduler/index.ts";
 import {
   type BlockVariant,
   type Measurement,
@@ -90,7 +90,22 @@ export interface Slowdowns {
   blocks: Blocks;
 }
 
-/** Times every work in every way, interleaved. Jobs run at the default options; so do generators, if they are a way. */
+/** A function for each way, which does a work once. Jobs run at the default options, and so do generators. */
+export async function loadWays(bundle: URL, scheduler: Scheduler): Promise<Record<string, (work: Work) => unknown>> {
+  const [plain, asJob, ordinary]: Bundle[] = await Promise.all([
+    import(bundle.href),
+    loadCompiled(bundle, JOB),
+    loadCompiled(bundle, ORDINARY),
+  ]);
+  return {
+    [PLAIN]: ({ entry, args }) => plain[entry](...args),
+    [JOB]: ({ entry, args }) => scheduler.run(asJob[entry], args),
+    [ORDINARY]: ({ entry, args }) => ordinary[entry](...args),
+    [GENERATORS]: ({ entry, args }) => scheduler.run((generators as unknown as Bundle)[entry], args),
+  };
+}
+
+/** Times every work in every way, interleaved. */
 export async function measureWays(
   bundle: URL,
   works: Work[],
@@ -98,20 +113,10 @@ export async function measureWays(
   options: MeasureOptions,
 ): Promise<Slowdowns> {
   const scheduler = createScheduler();
-  const [plain, asJob, ordinary]: Bundle[] = await Promise.all([
-    import(bundle.href),
-    loadCompiled(bundle, JOB),
-    loadCompiled(bundle, ORDINARY),
-  ]);
-  const runners: Record<string, (work: Work) => unknown> = {
-    [PLAIN]: ({ entry, args }) => plain[entry](...args),
-    [JOB]: ({ entry, args }) => scheduler.run(asJob[entry], args),
-    [ORDINARY]: ({ entry, args }) => ordinary[entry](...args),
-    [GENERATORS]: ({ entry, args }) => scheduler.run((generators as unknown as Bundle)[entry], args),
-  };
+  const runners = await loadWays(bundle, scheduler);
   const variants: BlockVariant[] = [];
   for (const work of works) {
-    await checkPreempted(asJob, work);
+    await checkPreempted(await loadCompiled(bundle, JOB), work);
     const expected = await runners[PLAIN](work);
     variants.push(...ways.map((way) => wholeRuns(`${work.name}, ${way}`, () => runners[way](work), expected)));
   }

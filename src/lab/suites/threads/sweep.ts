@@ -58,7 +58,7 @@ export async function sweepPools({
   const bySize: Race = { ...common, shapes: sizes.map((size): Shape => ({ size, strategy: "least-busy" })) };
   let done = 0;
   const report = (fraction: number): void => progress((done + fraction) / (fewer.length + 2));
-  const hooks = { signal, onProgress: ({ fraction }: { fraction: number }) => report(fraction) };
+  const hooks = { signal, onProgress: report };
 
   const runs: { cores: number; results: VariantResult[] }[] = [];
   for (const count of [...fewer, cores]) {

@@ -1,15 +1,16 @@
 // Payloads as bytes, the way an app would write them by hand: binary data as it is, numbers as 64-bit floats,
 // a string as UTF-8, and anything else as UTF-8 JSON.
 import { type PayloadSpec, payloadBytes, payloadSource } from "../../payloads/index.ts";
+import type { Packing, Wiring } from "./method.ts";
 
 /** Puts one kind of payload into bytes, and gets it back. */
 export interface ByteCodec {
   /** Writes to the start of shared memory, and gives the length. */
-  write(value: never, target: Uint8Array): number;
+  write(value: unknown, target: Uint8Array): number;
   /** Gives a value that no longer depends on the shared memory. */
   read(source: Uint8Array, length: number): unknown;
   /** Gives a buffer to transfer: the value's own, if it has one. */
-  toBuffer(value: never): ArrayBuffer;
+  toBuffer(value: unknown): ArrayBuffer;
   fromBuffer(buffer: ArrayBuffer): unknown;
 }
 
@@ -98,6 +99,16 @@ export function byteCodec(spec: PayloadSpec | undefined): ByteCodec {
   return spec.kind === "string" ? textCodec(String, (text) => text) : textCodec(JSON.stringify, JSON.parse);
 }
 
+/** The packing that writes a payload into shared memory from `offset` on. What is sent is its length. */
+export function inMemory({ spec, memory }: Wiring, offset: number): Packing {
+  const codec = byteCodec(spec);
+  const bytes = new Uint8Array(memory as SharedArrayBuffer, offset);
+  return {
+    pack: (value) => codec.write(value, bytes),
+    unpack: (length: number) => codec.read(bytes, length),
+  };
+}
+
 /** Whether a payload is a buffer or lies on one. */
 export function isBinary(spec: PayloadSpec | undefined): boolean {
   return spec?.kind === "buffer" || spec?.kind === "float64-array";
@@ -107,6 +118,6 @@ export function isBinary(spec: PayloadSpec | undefined): boolean {
 export function capacityFor(spec: PayloadSpec | undefined): number {
   if (!spec) return 0;
   if (isBinary(spec) || spec.kind === "string" || spec.kind === "float-array") return payloadBytes(spec);
-  const sample = byteCodec(spec).toBuffer(payloadSource(spec, 0)() as never);
+  const sample = byteCodec(spec).toBuffer(payloadSource(spec, 0)());
   return Math.ceil(sample.byteLength * 1.1) + 1024;
 }

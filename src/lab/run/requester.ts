@@ -1,14 +1,14 @@
 import type { Link } from "../../index.ts";
+import type { Caller } from "../measure/methods/method.ts";
 import { digest } from "../payloads/index.ts";
 import type { Times } from "../results/csv.ts";
-import type { NearEnd } from "./methods/types.ts";
 import { type Bounds, calibrate, offsetFrom } from "./offset.ts";
 import type { Log, ResponderApi } from "./protocol.ts";
 
 /** A calibration serves for this many ms. */
 const CALIBRATION_LIFE = 1000;
 
-/** What a lane sends in a stretch. */
+/** What a requester sends in a segment. */
 export type Supply =
   /** Transport timing: a new payload for each run, made and packed off the clock. */
   | { fresh(): unknown }
@@ -16,8 +16,8 @@ export type Supply =
   | { values: unknown[]; consumed: boolean };
 
 /** The round trips to one worker. A reading is what lies between two looks at the clock: `span` round trips. */
-export class Lane {
-  readonly #near: NearEnd;
+export class Requester {
+  readonly #caller: Caller;
   readonly #control: Link<ResponderApi>;
   #bounds: Bounds | undefined;
   #calibratedAt = 0;
@@ -31,11 +31,11 @@ export class Lane {
   #sentDigest = 0;
   #lastReply: unknown;
 
-  /** Rejects if the worker fails during a stretch in which it answers from a loop of its own. */
+  /** Rejects if the worker fails during a segment in which it answers from a loop of its own. */
   failure: Promise<never> = new Promise(() => {});
 
-  constructor(near: NearEnd, control: Link<ResponderApi>) {
-    this.#near = near;
+  constructor(caller: Caller, control: Link<ResponderApi>) {
+    this.#caller = caller;
     this.#control = control;
   }
 
@@ -46,7 +46,7 @@ export class Lane {
     this.#calibratedAt = performance.now();
   }
 
-  /** Readies both ends for a stretch. */
+  /** Readies both ends for a segment. */
   async begin(supply: Supply, readings: number, span: number): Promise<void> {
     this.#supply = supply;
     this.#readings = readings;
@@ -56,42 +56,42 @@ export class Lane {
     if ("values" in supply) this.#sentDigest = digest(supply.values[(readings * span - 1) % supply.values.length]);
     const begun = this.#control.call.begin(readings, span);
     this.failure = begun.then(() => new Promise<never>(() => {}));
-    await Promise.race([this.#near.looping?.() ?? begun, this.failure]);
+    await Promise.race([this.#caller.looping?.() ?? begun, this.failure]);
   }
 
   /** The untimed work before a reading. */
-  load(reading: number): void {
+  pack(reading: number): void {
     if (!("fresh" in this.#supply)) return;
     const value = this.#supply.fresh();
     if (reading === this.#readings - 1) this.#sentDigest = digest(value);
-    this.#packed = this.#near.pack(value);
+    this.#packed = this.#caller.pack(value);
   }
 
   /** One timed reading, counted from `intended` if it was due at a set time. */
-  async fly(reading: number, intended?: number): Promise<void> {
-    const near = this.#near;
+  async send(reading: number, intended?: number): Promise<void> {
+    const caller = this.#caller;
     const supply = this.#supply;
     const start = intended ?? performance.now();
     if ("values" in supply) {
       const { values, consumed } = supply;
       const end = (reading + 1) * this.#span;
       for (let trip = reading * this.#span; trip < end; trip++) {
-        this.#lastReply = near.unpack(await near.exchange(near.pack(values[trip % values.length])));
+        this.#lastReply = caller.unpack(await caller.call(caller.pack(values[trip % values.length])));
         if (consumed) values[trip % values.length] = this.#lastReply;
       }
     } else {
-      this.#packed = await near.exchange(this.#packed);
+      this.#packed = await caller.call(this.#packed);
     }
     this.#ends.push(performance.now());
     this.#starts.push(start);
   }
 
   /** The untimed work after a reading. */
-  unload(): void {
-    if ("fresh" in this.#supply) this.#lastReply = this.#near.unpack(this.#packed);
+  unpack(): void {
+    if ("fresh" in this.#supply) this.#lastReply = this.#caller.unpack(this.#packed);
   }
 
-  /** Checks the stretch's last payload in both directions, and gives one row for each reading. */
+  /** Checks the segment's last payload in both directions, and gives one row for each reading. */
   async end(): Promise<{ times: Times; clockError: number }> {
     const log = await this.#control.call.end();
     const [arrived, replied] = log.digests ?? [this.#sentDigest, this.#sentDigest];

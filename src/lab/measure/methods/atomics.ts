@@ -1,14 +1,14 @@
 // Shared memory with Atomics for a signal, as in the thesis: the worker blocks, and the main thread waits async.
-import { inMemory } from "./messages.ts";
-import type { Carrier } from "./types.ts";
+import { capacityFor, inMemory } from "./bytes.ts";
+import { type Method, waitAsyncLack } from "./method.ts";
 
-/** Counts requests. The near end writes it. */
+/** Counts requests. The calling end writes it. */
 const REQUESTS = 0;
-/** Counts replies. The far end writes it. */
+/** Counts replies. The answering end writes it. */
 const REPLIES = 1;
 /** The payload's length. Whoever is about to raise its counter writes it. */
 const LENGTH = 2;
-/** Counts the times that the far end has entered its loop. */
+/** Counts the times that the answering end has entered its loop. */
 const LOOPS = 3;
 
 const HEADER = 64;
@@ -22,18 +22,20 @@ function raise(words: Int32Array<SharedArrayBuffer>, counter: number): void {
   Atomics.notify(words, counter);
 }
 
-/** Both ends. */
-export const atomics: Carrier = {
-  header: HEADER,
+/** One request at a time, in shared memory. */
+export const atomicsMethod: Method = {
+  name: "atomics",
+  lack: waitAsyncLack,
+  sharedBytes: (spec) => HEADER + capacityFor(spec),
+  packing: (wiring) => inMemory(wiring, HEADER),
 
-  near(wiring) {
-    const words = wordsOf(wiring.memory);
+  async open({ memory }) {
+    const words = wordsOf(memory);
     let loops = 0;
     return {
-      ...inMemory(wiring, HEADER),
-      async exchange(length) {
+      async call(length: number) {
         const seen = Atomics.load(words, REPLIES);
-        words[LENGTH] = length as number;
+        words[LENGTH] = length;
         raise(words, REQUESTS);
         do await Atomics.waitAsync(words, REPLIES, seen).value;
         while (Atomics.load(words, REPLIES) === seen);
@@ -46,19 +48,16 @@ export const atomics: Carrier = {
     };
   },
 
-  far(wiring, answer) {
-    const words = wordsOf(wiring.memory);
-    const packing = inMemory(wiring, HEADER);
-    return {
-      loop(requests) {
-        raise(words, LOOPS);
-        for (let i = 0; i < requests; i++) {
-          const answered = Atomics.load(words, REPLIES);
-          while (Atomics.load(words, REQUESTS) === answered) Atomics.wait(words, REQUESTS, answered);
-          words[LENGTH] = answer(packing, words[LENGTH]) as number;
-          raise(words, REPLIES);
-        }
-      },
+  serve({ memory }, answer) {
+    const words = wordsOf(memory);
+    return (requests) => {
+      raise(words, LOOPS);
+      for (let i = 0; i < requests; i++) {
+        const answered = Atomics.load(words, REPLIES);
+        while (Atomics.load(words, REQUESTS) === answered) Atomics.wait(words, REQUESTS, answered);
+        words[LENGTH] = answer(words[LENGTH]) as number;
+        raise(words, REPLIES);
+      }
     };
   },
 };
