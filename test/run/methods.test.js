@@ -20,7 +20,8 @@ const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 /** JSON reads this number as Infinity and writes that as null, so the methods that send JSON change it. */
 const INFINITE = { test: "roundTrip", payloadJson: '{"a":1e999}', warmUp: 0, runs: 6 };
-const CHANGED = "The payload came back changed.";
+const GARBLED = "The payload came back changed.";
+const CHANGED = `${GARBLED} It holds a number too large to be finite, which JSON writes as null.`;
 
 const names = (list) => list.map(({ name }) => name);
 
@@ -65,7 +66,7 @@ test("every kind of fault, at set-up or in mid-run, costs only its own method", 
     ["transfer", "failed", "No way in."],
     ["json", "failed", "The cannotServe worker failed: No way out."],
     ["atomics", "timed out", "Starting its workers took more than 2.5 s."],
-    ["sharedSignal", "failed", CHANGED],
+    ["sharedSignal", "failed", GARBLED],
     ["workerToWorker", "failed", "The crashes worker failed: Out of luck."],
     ["strettoMessage", "timed out", "Its answer took more than 2.5 s."],
   ]);

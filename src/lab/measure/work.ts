@@ -1,4 +1,5 @@
 // Fixed work: steps of a linear congruential generator, whose result can be checked without doing them again.
+import { median } from "../statistics/index.ts";
 import { realClock } from "./clock.ts";
 
 const MULTIPLIER = 1_664_525;
@@ -36,7 +37,7 @@ export function expectedResult(state: number, units: number): number {
 }
 
 const SAMPLES = 9;
-const UNITS_BETWEEN_LOOKS = 32;
+const UNITS_PER_CLOCK_READING = 32;
 
 /** The ms that a unit takes here: the median of samples that take `duration` ms in all. */
 export async function calibrate(duration: number): Promise<number> {
@@ -47,11 +48,11 @@ export async function calibrate(duration: number): Promise<number> {
     let units = 0;
     let state = 1;
     do {
-      state = work(state, UNITS_BETWEEN_LOOKS);
-      units += UNITS_BETWEEN_LOOKS;
+      state = work(state, UNITS_PER_CLOCK_READING);
+      units += UNITS_PER_CLOCK_READING;
     } while (realClock.now() - start < duration / SAMPLES);
     samples.push((realClock.now() - start) / units);
     if (state !== expectedResult(1, units)) throw new Error("The calibration's work gave a wrong result.");
   }
-  return samples.sort((a, b) => a - b)[SAMPLES >> 1];
+  return median(samples);
 }

@@ -28,9 +28,10 @@ async function idleTurn(turns: Turns): Promise<number> {
 }
 
 /**
- * Measures how long round trips keep this thread from other work, alike for every method: a heartbeat takes each turn
- * of the event loop, and a late beat was held up. That sees what no stopwatch around a call can, such as the engine's
- * deserializing or a link's spinning. It also disturbs the round trips, so `run` makes some for this alone.
+ * Measures how long round trips keep this thread from other work, alike for every method. A loop, the heartbeat, reads
+ * the clock in each turn of the event loop, and a long gap between two beats is time that the thread was held. Unlike a
+ * timer around a call, this sees the engine's deserializing and a link's spinning. The heartbeat slows the round trips
+ * down, so `run` makes some whose times are not kept.
  */
 export async function measureBlocked(trips: number, run: (pacer: Pacer) => Promise<unknown>): Promise<Blocked> {
   const turns = openTurns();

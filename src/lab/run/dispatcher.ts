@@ -34,8 +34,8 @@ export class Dispatcher {
   /** Runs one segment. `pacer` takes the place of the segment's rate. */
   async run({ samples, batch, leadIn, rate }: Segment, pacer?: Pacer): Promise<SegmentResult> {
     const requesters = this.#requesters;
-    // A batch lies between two clock readings where nothing untimed comes between its runs. Otherwise each run is
-    // read by itself, and the row is their mean, in which the timer's rounding cancels.
+    // With one worker and end-to-end timing, nothing untimed happens between runs, so a whole batch is timed at once.
+    // Otherwise each run is timed by itself, and a row is the mean of a batch, in which the timer's rounding cancels.
     const span = requesters.length === 1 && this.#task.timing === "end-to-end" ? batch : 1;
     const skip = (leadIn * batch) / span;
     const readings = skip + (samples * batch) / span;
@@ -53,7 +53,7 @@ export class Dispatcher {
     } finally {
       pace?.close();
     }
-    const ended = await Promise.all(requesters.map((requester) => requester.end()));
+    const ended = await Promise.all(requesters.map((requester) => requester.end(this.#task.spec)));
     return {
       workers: ended.map(({ times }) => fold(times, skip, batch / span)),
       clockError: Math.max(...ended.map(({ clockError }) => clockError)),

@@ -1,12 +1,13 @@
 import { realClock } from "../measure/clock.ts";
 import { openTurns } from "./turns.ts";
 
-/** Has a say in when runs start, and hears when they end. */
+/** Decides when each run starts, and is told when it ends. */
 export interface Pacer {
   /** Resolves when a run may start, with the time to count it from if that is not now. */
   before(run: number): Promise<number | undefined>;
   /** A reply is in hand. */
   replied?(): void;
+  /** Awaited before the next run. */
   after?(): Promise<void>;
   close(): void;
 }

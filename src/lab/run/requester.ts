@@ -1,6 +1,7 @@
 import type { Link } from "../../index.ts";
+import { jsonLoss } from "../measure/methods/bytes.ts";
 import type { Caller } from "../measure/methods/method.ts";
-import { digest } from "../payloads/index.ts";
+import { digest, type PayloadSpec } from "../payloads/index.ts";
 import type { Times } from "../results/csv.ts";
 import { type Bounds, calibrate, offsetFrom } from "./offset.ts";
 import type { Log, ResponderApi } from "./protocol.ts";
@@ -10,12 +11,12 @@ const CALIBRATION_LIFE = 1000;
 
 /** What a requester sends in a segment. */
 export type Supply =
-  /** Transport timing: a new payload for each run, made and packed off the clock. */
+  /** Transport timing: a new payload for each run, made and packed outside the timed part. */
   | { fresh(): unknown }
   /** End to end: these take turns. With `consumed`, sending uses one up, and what comes back takes its place. */
   | { values: unknown[]; consumed: boolean };
 
-/** The round trips to one worker. A reading is what lies between two looks at the clock: `span` round trips. */
+/** Sends requests to one worker, and times them. One reading is the time of `span` round trips in a row. */
 export class Requester {
   readonly #caller: Caller;
   readonly #control: Link<ResponderApi>;
@@ -92,11 +93,11 @@ export class Requester {
   }
 
   /** Checks the segment's last payload in both directions, and gives one row for each reading. */
-  async end(): Promise<{ times: Times; clockError: number }> {
+  async end(spec: PayloadSpec | undefined): Promise<{ times: Times; clockError: number }> {
     const log = await this.#control.call.end();
     const [arrived, replied] = log.digests ?? [this.#sentDigest, this.#sentDigest];
-    if (arrived !== this.#sentDigest) throw new Error("The payload reached the worker changed.");
-    if (replied !== digest(this.#lastReply)) throw new Error("The payload came back changed.");
+    if (arrived !== this.#sentDigest) throw new Error(`The payload reached the worker changed.${jsonLoss(spec)}`);
+    if (replied !== digest(this.#lastReply)) throw new Error(`The payload came back changed.${jsonLoss(spec)}`);
     this.#lastReply = this.#packed = undefined;
     return this.#rows(log);
   }

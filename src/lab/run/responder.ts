@@ -16,7 +16,7 @@ function serveRequests(method: Method, wiring: Wiring, { task, control }: TripSe
   let span = 1;
   let left = 0;
 
-  /** End to end: the value goes back. One clock reading serves where it is both the first and the last of its span. */
+  /** End to end: the value goes back. The time is logged for the first and the last request of each reading. */
   const echo: Answer = (request) => {
     const value = unpack(request);
     const first = left % span === 0;

@@ -4,7 +4,7 @@ import { BLOCKS_NEEDED, SAMPLES_NEEDED } from "../statistics/index.ts";
 /** The rounds of a pass. In each, every method gets one block. */
 const ROUNDS = 24;
 
-/** Workers meet at the end of a block, so runs that should be free of each other need blocks of some length. */
+/** The fewest runs in a block where there is no barrier. Workers do wait for each other at the end of each block. */
 const FREE_RUNS = 10;
 
 const LEAD_INS_PER_WARM_UP = 12;
@@ -37,7 +37,7 @@ export function scheduleOf(entry: Entry, methods: number, quick: boolean): Sched
   const runs = quick ? Math.max(entry.runs, leastRuns) : entry.runs;
   const free = entry.rate > 0 || (!entry.barrier && entry.workerAmount > 1);
   const blocks = free ? Math.max(1, Math.floor(runs / FREE_RUNS)) : runs;
-  // A schedule starts afresh with each block and forgets its backlog, so it gets as few blocks as give an interval.
+  // At a fixed rate, each block starts on time, which hides how late the last one was. So there are as few as can be.
   const maxRounds = Math.min(blocks, entry.rate > 0 ? BLOCKS_NEEDED : ROUNDS);
   const boxed = Number.isFinite(timeBox);
   const minRounds = Math.min(maxRounds, boxed ? Math.max(leastRuns, quick ? 1 : BLOCKS_NEEDED) : maxRounds);

@@ -18,7 +18,7 @@ import { Requester } from "./requester.ts";
 
 /** The started workers of one method. */
 export interface TripWorkers {
-  /** Runs one segment. A `pacer` has a say only where this thread takes part. */
+  /** Runs one segment. A `pacer` is used only where this thread takes part. */
   run(segment: Segment, pacer?: Pacer): Promise<SegmentResult>;
   /** Set where this thread takes no part in the round trips. */
   offMain?: true;

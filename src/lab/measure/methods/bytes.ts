@@ -1,6 +1,6 @@
 // Payloads as bytes, the way an app would write them by hand: binary data as it is, numbers as 64-bit floats,
 // a string as UTF-8, and anything else as UTF-8 JSON.
-import { type PayloadSpec, payloadBytes, payloadSource } from "../../payloads/index.ts";
+import { digest, type PayloadSpec, payloadBytes, payloadSource } from "../../payloads/index.ts";
 import type { Packing, Wiring } from "./method.ts";
 
 /** Puts one kind of payload into bytes, and gets it back. */
@@ -107,6 +107,14 @@ export function inMemory({ spec, memory }: Wiring, offset: number): Packing {
     pack: (value) => codec.write(value, bytes),
     unpack: (length: number) => codec.read(bytes, length),
   };
+}
+
+/** For an error message: why JSON cannot hold the user's payload, or "". It reads 1e999 as Infinity, for example. */
+export function jsonLoss(spec: PayloadSpec | undefined): string {
+  if (spec?.kind !== "json") return "";
+  const value = payloadSource(spec, 0)();
+  const isKept = digest(JSON.parse(JSON.stringify(value))) === digest(value);
+  return isKept ? "" : " It holds a number too large to be finite, which JSON writes as null.";
 }
 
 /** Whether a payload is a buffer or lies on one. */

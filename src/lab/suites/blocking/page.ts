@@ -33,10 +33,6 @@ export async function measureBlocking(
   onProgress?: (fraction: number) => void,
   { rival, signal, onFailure, ...settings }: BlockingOptions = {},
 ): Promise<BlockingResult> {
-  if (!(timeBox >= 0 && Number.isFinite(timeBox))) {
-    throw new RangeError(`timeBox must be a number of milliseconds, not ${timeBox}.`);
-  }
-  if (typeof document === "undefined") throw new Error("Measuring getBoundingClientRect() needs a page.");
   const relay = (fraction: number): void => onProgress?.(fraction * CALLS_SHARE);
 
   return withRectWorker(script, { rival, signal, onProgress: relay }, async (worker) => {

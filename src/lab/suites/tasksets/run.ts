@@ -101,7 +101,7 @@ function startScheduled(releases: readonly Release[], log: Log, policy: "fp" | "
   };
 }
 
-/** The longest wait between two looks at the signal, and two reports of progress, in ms. */
+/** The longest wait between two checks of the signal, and two reports of progress, in ms. */
 const WATCH_MS = 1000;
 
 /** Runs the releases for `duration` ms, and checks the result of every job that finished. */

@@ -1,5 +1,6 @@
 // From the runs of single sets to the paper's figures 5 and 6, and the targets.
 import type { EntryResult, Figure, Table } from "../../results/format.ts";
+import { mean, sum } from "../../statistics/index.ts";
 import type { Findings } from "../suite.ts";
 import { SYSTEMS, type System } from "./run.ts";
 
@@ -46,8 +47,7 @@ function runsOf({ columns, rows }: Table): SetRun[] {
   });
 }
 
-const total = (runs: readonly SetRun[], field: keyof typeof COLUMNS): number =>
-  runs.reduce((sum, run) => sum + run[field], 0);
+const total = (runs: readonly SetRun[], field: keyof typeof COLUMNS): number => sum(runs.map((run) => run[field]));
 const missRatio = (runs: readonly SetRun[]): number => total(runs, "missed") / total(runs, "released");
 const overhead = (runs: readonly SetRun[]): number => total(runs, "schedulerTime") / total(runs, "jobTime") || 0;
 const under = (runs: readonly SetRun[], name: System): SetRun[] => runs.filter(({ system }) => system === name);
@@ -61,7 +61,7 @@ function byTenth(runs: SetRun[], systems: readonly System[], share: (runs: SetRu
     name,
     points: tenths.map((tenth) => {
       const sets = under(runs, name).filter((run) => tenthOf(run) === tenth);
-      return { x: (tenth / 10).toFixed(1), y: (100 * sets.reduce((sum, run) => sum + share([run]), 0)) / sets.length };
+      return { x: (tenth / 10).toFixed(1), y: 100 * mean(sets.map((run) => share([run]))) };
     }),
   }));
 }

@@ -1,10 +1,10 @@
-import { formatTime, realClock, startThread, type Thread } from "../../measure/index.ts";
+import { formatTime, pointOf, realClock, startThread, type Thread, unlessAborted } from "../../measure/index.ts";
 import { formatBytes } from "../../payloads/index.ts";
 import type { Figure, Point } from "../../results/format.ts";
 import { assetUrl } from "../../run/assets.ts";
 import { BLOCKS_NEEDED, estimate } from "../../statistics/index.ts";
 import type { Findings, Suite, SuiteContext } from "../suite.ts";
-import { type Gauge, limitedReader, memoryGauge } from "./memory.ts";
+import { limitedReader, type MemoryReader, memoryReader } from "./memory.ts";
 import { sweepPools } from "./sweep.ts";
 
 const WORKERS = 8;
@@ -24,15 +24,13 @@ function part(context: SuiteContext, from: number, to: number): SuiteContext {
 /** Adds workers one by one, and calls `added` after each with the time until its first message. Then ends them. */
 async function addWorkers({ signal }: SuiteContext, added: (startUp: number) => unknown): Promise<void> {
   const started: Thread[] = [];
-  const aborted = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
-  aborted.catch(() => {});
   try {
     while (started.length < WORKERS) {
       signal.throwIfAborted();
       const from = realClock.now();
       const thread = startThread(assetUrl("idle.worker.js"), "idle");
       started.push(thread);
-      await Promise.race([new Promise((resolve) => thread.listen(resolve)), thread.failed, aborted]);
+      await unlessAborted(Promise.race([new Promise((resolve) => thread.listen(resolve)), thread.failed]), signal);
       const startUp = realClock.now() - from;
       await realClock.sleep(SETTLE_MS);
       await added(startUp);
@@ -43,32 +41,32 @@ async function addWorkers({ signal }: SuiteContext, added: (startUp: number) => 
 }
 
 /** The growth as workers are added. Read in one pass only: a process keeps the memory of ended workers for the next. */
-async function memoryGrowth(context: SuiteContext, gauge: Gauge): Promise<Point[]> {
-  const read = limitedReader(gauge, context.quick ? QUICK_MEMORY_LIMIT : MEMORY_LIMIT, context);
+async function memoryGrowth(context: SuiteContext, reader: MemoryReader): Promise<Point[]> {
+  const read = limitedReader(reader, context.quick ? QUICK_MEMORY_LIMIT : MEMORY_LIMIT, context);
   const before = await read();
-  // A slow gauge gives one more point only, and a line needs two.
-  const growth: Point[] = gauge.slow ? [{ x: 0, y: 0 }] : [];
+  // A slow reader gives one more point only, and a line needs two.
+  const growth: Point[] = reader.slow ? [{ x: 0, y: 0 }] : [];
   let workers = 0;
   await addWorkers(context, async () => {
     workers++;
-    if (!gauge.slow || workers === WORKERS) growth.push({ x: workers, y: (await read()) - before });
+    if (!reader.slow || workers === WORKERS) growth.push({ x: workers, y: (await read()) - before });
   });
   return growth;
 }
 
 async function measureMemory(context: SuiteContext): Promise<{ figure: Figure; each: number } | string> {
-  const gauge = memoryGauge();
-  if (!gauge) return "Only an isolated page in Chromium can read the memory of its workers.";
+  const reader = memoryReader();
+  if (!reader) return "Only an isolated page in Chromium can read the memory of its workers.";
   try {
-    const growth = await memoryGrowth(context, gauge);
+    const growth = await memoryGrowth(context, reader);
     const figure: Figure = {
       title: "Memory of added workers",
       caption: "The growth since before the first worker. The workers are idle, and load no library.",
       mark: "lines",
       x: { label: "Workers" },
-      y: { label: gauge.label, unit: "bytes" },
+      y: { label: reader.label, unit: "bytes" },
       better: "lower",
-      series: [{ name: gauge.label, points: growth }],
+      series: [{ name: reader.label, points: growth }],
     };
     return { figure, each: growth[growth.length - 1].y / WORKERS };
   } catch (error) {
@@ -84,10 +82,8 @@ async function measureCosts(context: SuiteContext): Promise<Findings> {
   for (let pass = 0; pass < passes; pass++) {
     await addWorkers(context, (startUp) => context.progress(0.5 + times.push(startUp) / (passes * WORKERS) / 2));
   }
-  const points = Array.from({ length: WORKERS }, (_, worker) => {
-    const { value, interval } = estimate(times.filter((_, index) => index % WORKERS === worker));
-    return { x: worker + 1, y: value, interval };
-  });
+  const timesOf = (worker: number): number[] => times.filter((_, index) => index % WORKERS === worker);
+  const points = Array.from({ length: WORKERS }, (_, worker) => pointOf(worker + 1, estimate(timesOf(worker))));
   const startUp: Figure = {
     title: "Start-up time of each added worker",
     caption: "From new Worker() to its first message, while the earlier workers are idle.",
@@ -105,12 +101,11 @@ async function measureCosts(context: SuiteContext): Promise<Findings> {
 }
 
 async function measure(context: SuiteContext): Promise<Findings> {
-  const { figures = [], tables = [], skipped = [] } = await measureCosts(part(context, 0, 0.5));
-  const sweep = await sweepPools(part(context, 0.5, 1));
+  const parts = [await measureCosts(part(context, 0, 0.5)), await sweepPools(part(context, 0.5, 1))];
   return {
-    figures: [...figures, ...sweep.figures],
-    tables: [...tables, ...sweep.tables],
-    skipped: [...skipped, ...sweep.skipped],
+    figures: parts.flatMap(({ figures = [] }) => figures),
+    tables: parts.flatMap(({ tables = [] }) => tables),
+    skipped: parts.flatMap(({ skipped = [] }) => skipped),
   };
 }
 

@@ -2,7 +2,7 @@ import { realClock } from "../../measure/index.ts";
 import type { SuiteContext } from "../suite.ts";
 
 /** A way to read how much memory the main thread and its workers hold together. */
-export interface Gauge {
+export interface MemoryReader {
   /** What it counts. */
   label: string;
   /** Whether a reading may wait for the next garbage collection, which can be 20 s away or more. */
@@ -12,8 +12,8 @@ export interface Gauge {
 
 type Measuring = Performance & { measureUserAgentSpecificMemory?(): Promise<{ bytes: number }> };
 
-/** This engine's gauge, if it has one. */
-export function memoryGauge(): Gauge | undefined {
+/** This engine's reader, if it has one. */
+export function memoryReader(): MemoryReader | undefined {
   if (globalThis.process?.versions?.node)
     return { label: "Resident memory", slow: false, read: async () => process.memoryUsage.rss() };
   const measure = (performance as Measuring).measureUserAgentSpecificMemory?.bind(performance);
@@ -22,15 +22,15 @@ export function memoryGauge(): Gauge | undefined {
 
 const PROGRESS_EVERY = 250;
 
-/** Reads a gauge, reporting progress while it waits. Rejects on an abort, and once `limit` ms have passed from now. */
+/** Reads the memory, reporting progress while it waits. Rejects on an abort, and once `limit` ms have passed from now. */
 export function limitedReader(
-  gauge: Gauge,
+  reader: MemoryReader,
   limit: number,
   { signal, progress }: Pick<SuiteContext, "signal" | "progress">,
 ): () => Promise<number> {
   const start = realClock.now();
   return async () => {
-    const reading = gauge.read();
+    const reading = reader.read();
     for (;;) {
       const bytes = await Promise.race([reading, realClock.sleep(PROGRESS_EVERY)]);
       if (typeof bytes === "number") return bytes;

@@ -1,5 +1,5 @@
-// The Node process that is held to some of the cores, and runs one race.
+// The Node process that is held to some of the cores, and compares pools there.
 import { answerParent } from "../../launcher/parent.ts";
-import { runRace } from "./race.ts";
+import { comparePools } from "./pools.ts";
 
-answerParent(runRace);
+answerParent(comparePools);

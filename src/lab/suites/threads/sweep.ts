@@ -1,19 +1,19 @@
 import { pinnableCores } from "../../launcher/cores.ts";
 import { askNode } from "../../launcher/processes.ts";
 import { formatTime, type VariantResult } from "../../measure/index.ts";
+import { calibrate } from "../../measure/work.ts";
 import { coreCount } from "../../plan/cores.ts";
 import type { Figure, Point, Skipped, Table } from "../../results/format.ts";
-import { compare } from "../../statistics/index.ts";
+import { compare, MARGIN } from "../../statistics/index.ts";
 import type { Findings, SuiteContext } from "../suite.ts";
-import { type Race, runRace, type Shape } from "./race.ts";
-import { stepsPerMs } from "./work.ts";
+import { comparePools, type PoolComparison } from "./pools.ts";
 
 const STRATEGIES = ["least-busy", "round-robin", "random"] as const;
 const STEPS = [1, 2, 4, 8, 16];
 const MAX_SIZE = 16;
 
-/** A larger pool has to be this much faster to be worth its memory. */
-const WORTHWHILE = 1.05;
+/** The ms in which the speed of the fixed work is taken. */
+const CALIBRATION = 90;
 
 /** The pool sizes to try: powers of two up to twice the cores, at least to 4, and one worker for each core. */
 export function sizesFor(cores: number): number[] {
@@ -24,13 +24,8 @@ export function sizesFor(cores: number): number[] {
 /** The smallest size that no other beats by more than 5%, given each size's times in the same rounds. */
 export function suitedSize(sizes: readonly number[], times: readonly (readonly number[])[]): number {
   const lags = times.map((own) => Math.max(...times.map((other) => compare(other, own).value)));
-  const enough = Math.max(WORTHWHILE, Math.min(...lags));
+  const enough = Math.max(MARGIN, Math.min(...lags));
   return sizes[lags.findIndex((lag) => lag <= enough)];
-}
-
-/** Runs a race in a new process, so that this one keeps its cores whatever happens. */
-function runPinned(race: Race, cores: number[], signal: AbortSignal): Promise<VariantResult[]> {
-  return askNode(new URL("./pinned.js", import.meta.url), race, { cores, signal });
 }
 
 const coresLabel = (count: number): string => (count === 1 ? "1 core" : `${count} cores`);
@@ -40,22 +35,18 @@ function throughput(x: Point["x"], { time: { value, interval } }: VariantResult)
 }
 
 /** The book's sweep: pool sizes on each count of cores that can be had, then the strategies at the size that suits. */
-export async function sweepPools({
-  entry,
-  quick,
-  signal,
-  progress,
-}: SuiteContext): Promise<Required<Pick<Findings, "figures" | "tables" | "skipped">>> {
+export async function sweepPools(context: SuiteContext): Promise<Findings> {
+  const { entry, quick, signal, progress } = context;
   const cores = coreCount();
   const pinnable = pinnableCores();
   const fewer = STEPS.filter((count) => count < Math.min(cores, pinnable.length));
   const sizes = sizesFor(cores);
   const common = {
     tasks: 10 * Math.max(...sizes),
-    stepsPerMs: stepsPerMs(),
+    unitTime: await calibrate(CALIBRATION),
     options: { seed: entry.seed, timeBox: quick ? 0 : 3000, warmUp: quick ? 0 : 200 },
   };
-  const bySize: Race = { ...common, shapes: sizes.map((size): Shape => ({ size, strategy: "least-busy" })) };
+  const bySize: PoolComparison = { ...common, shapes: sizes.map((size) => ({ size, strategy: "least-busy" })) };
   let done = 0;
   const report = (fraction: number): void => progress((done + fraction) / (fewer.length + 2));
   const hooks = { signal, onProgress: report };
@@ -63,9 +54,13 @@ export async function sweepPools({
   const runs: { cores: number; results: VariantResult[] }[] = [];
   for (const count of [...fewer, cores]) {
     report(0);
-    const results = await (count < cores
-      ? runPinned(bySize, pinnable.slice(0, count), signal)
-      : runRace(bySize, hooks));
+    // Fewer cores are tried in a new process, so that this one keeps its own whatever happens.
+    const results: VariantResult[] = await (count < cores
+      ? askNode<VariantResult[]>(new URL("./pinned.js", import.meta.url), bySize, {
+          cores: pinnable.slice(0, count),
+          signal,
+        })
+      : comparePools(bySize, hooks));
     runs.push({ cores: count, results });
     done++;
   }
@@ -78,7 +73,7 @@ export async function sweepPools({
   const size = suited[suited.length - 1];
   // Strategies choose between workers, so there must be two.
   const choices = Math.max(2, size);
-  const byStrategy = await runRace(
+  const byStrategy = await comparePools(
     { ...common, shapes: STRATEGIES.map((strategy) => ({ size: choices, strategy })) },
     hooks,
   );

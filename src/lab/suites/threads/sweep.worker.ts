@@ -1,4 +1,4 @@
 import { expose } from "../../../index.ts";
-import { churn } from "./work.ts";
+import { work } from "../../measure/work.ts";
 
-expose({ churn });
+expose({ work });
