@@ -37,6 +37,8 @@ for (const [name, content] of Object.entries({
   "quoted decimal commas between commas": eachLine((line) => quoted(line.replaceAll(".", ",")).join(",")),
   "grouped thousands": CLEAN.replaceAll("1234.5", "1,234.5"),
   "German thousands": CLEAN.replaceAll(".", ",").replaceAll("1234,5", "1.234,5"),
+  "spaces around quotes": eachLine((line) => quoted(line.replaceAll(".", ",")).join(" , ")),
+  "mixed line ends, and a comment": CLEAN.replace("\n", "\r\n").replace("\n1;2", '\r# 5" disk\n1;2'),
   capitals: CLEAN.toUpperCase(),
   "spaces and a typographic minus": CLEAN.replaceAll(";", " ; ").replace("-0.2", "\u22120.2"),
   "title and blank rows": `sep=;\nMy results;;\n\n${CLEAN.replaceAll("\n", "\n;;;;;\n\n")}`,
@@ -57,7 +59,12 @@ for (const [content, cause] of [
   [`${CLEAN}1;2;2;0,125;1;1`, /line 5: .*"0,125" does not use the decimal point/],
   [`${HEADER}\n0;1;1;1,234;1;1`, /"1,234" could have a decimal comma or a thousands separator/],
   [CLEAN.replace(/[.;]/g, ","), /line 2: it has 9 cells.*decimal commas need quotes/],
-  ["PK\x03\x04", /workbook/],
+  ["PK\x03\x04\x14\0", /workbook/],
+  [Buffer.from(CLEAN, "utf16le"), /save it as CSV in UTF-8/],
+  [`${CLEAN}1;2;2;"1;1;1\n1;2;3;1;1;1"`, /line 5: a quote is not closed/],
+  [`${CLEAN}1;2;2;0x10;1;1`, /line 5: in "Roundtrip", "0x10" is not a number/],
+  [`${CLEAN}1;2;2;x;1;1\n${CLEAN}`, /line 5: in "Roundtrip"/],
+  [`${CLEAN}# a "note\n${CLEAN}oops`, /line 10: /],
   ["x".repeat(200_000), /line 1 is longer than 64 KiB/],
 ]) {
   test(`a bad CSV is refused with ${cause}`, () => assert.rejects(rowsOf(content), cause));
@@ -69,8 +76,7 @@ test("rows and line numbers do not depend on where the pieces end", async () => 
   const expected = text.trim().split("\r\n").slice(1).join(";").split(";").map(Number);
   for (const size of [61, 997, 70_000]) {
     const rows = await rowsOf(text, size);
-    assert.equal(rows.length, expected.length);
-    for (const [index, value] of rows.entries()) near(value, expected[index], 1e-14);
+    assert.deepEqual(rows, expected);
     await assert.rejects(rowsOf(`${text}oops`, size), /line 2402:/);
   }
 });

@@ -71,6 +71,18 @@ test("a bad file is named and hides nothing else", async (t) => {
   }
 });
 
+test("a sidecar may be UTF-16, and a fault in one has its line and column", async () => {
+  const [wide, broken] = ladder();
+  wide.files.at(-1).text = Buffer.from(`\uFEFF${wide.files.at(-1).text}`, "utf16le");
+  broken.files.at(-1).text += "}";
+  const { series, problems } = await readResults(folderOf([wide, broken]));
+  assert.deepEqual(
+    series.map(({ samples }) => samples.all.count),
+    [600, 600],
+  );
+  assert.match(problems[0].reason, /not valid JSON .* at line 2, column 1/);
+});
+
 test("a failure that a later try made up for is no gap", async () => {
   const input = { payload: "number", methods: ["postMessage"] };
   const crash = finished(input, {}, { status: "crashed", reason: "The tab died." });

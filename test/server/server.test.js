@@ -36,6 +36,14 @@ test("serves files and folders, and nothing outside them", async (t) => {
   assert.equal((await ask("/")).body, "home");
   const script = await ask("/s/inner/a%20b.js?query");
   assert.deepEqual([script.body, script.headers["content-type"]], ["inside", "text/javascript; charset=utf-8"]);
+  writeFileSync(join(folder, "site/.100% #1.wasm"), "odd");
+  const odd = await ask("/s/.100%25%20%231.wasm", { headers: { range: "bytes=2-1" } });
+  assert.deepEqual(
+    [odd.body, odd.headers["content-type"], odd.headers["cache-control"]],
+    ["odd", "application/wasm", "no-store"],
+  );
+  const head = await ask("/s/inner/a%20b.js", { method: "HEAD" });
+  assert.deepEqual([head.status, head.body], [200, ""]);
   for (const way of ["../", "..%2f", "%2e%2e%2f", "..%5c", "link/", `${folder}/`, "%00"]) {
     assert.equal((await ask(`/s/${way}site-notes.txt`)).status, 404, way);
   }

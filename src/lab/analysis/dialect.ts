@@ -1,5 +1,8 @@
+import { Papa } from "../libraries/papaparse.ts";
+import { CSV_HEADER } from "../results/format.ts";
+
 /** The columns of a result file, in the order in which rows are handed on. */
-export const COLUMNS = ["Test Repeat", "Worker ID", "Run ID", "Roundtrip", "to Worker", "from Worker"] as const;
+export const COLUMNS = CSV_HEADER.split(";");
 
 /** How one file spells its table. */
 export interface Dialect {
@@ -15,26 +18,24 @@ const SEPARATORS = [";", ",", "\t", "|"];
 const letters = (text: string): string => text.toLowerCase().replace(/\(ms\)|\[ms\]|[^a-z]/g, "");
 const COLUMN_NAMES = COLUMNS.map(letters);
 
-/** The trimmed cells of a line, without their quotes. */
-export function splitCells(line: string, separator: string): string[] {
-  const cells = [""];
-  let quoted = false;
-  for (const character of line) {
-    if (character === '"') quoted = !quoted;
-    else if (character === separator && !quoted) cells.push("");
-    else cells[cells.length - 1] += character;
-  }
-  return cells.map((cell) => cell.trim());
+/** The cells of each line of `text`, without their quotes. */
+export function splitCells(text: string, separator: string): string[][] {
+  // A quote counts only at the very start of a cell, so spaces between a separator and a quote must go.
+  const tight = text.includes(' "') ? text.replace(/(?<! ) +"/g, '"') : text;
+  return Papa.parse<string[]>(tight, { delimiter: separator, newline: "\n" }).data;
 }
 
 /** The dialect that `line` announces, or `undefined` if it is no header. Throws for a header with a fault. */
-export function readHeader(line: string): Dialect | undefined {
+export function readHeader(line: string, lineNumber: number): Dialect | undefined {
+  // Every header has one of these words, so rows are spared the work below.
+  if (!/worker|roundtrip/i.test(line)) return undefined;
   for (const separator of SEPARATORS) {
-    const columns = splitCells(line, separator).map((cell) => COLUMN_NAMES.indexOf(letters(cell)));
+    const columns = splitCells(line, separator)[0].map((cell) => COLUMN_NAMES.indexOf(letters(cell)));
     if (columns.filter((column) => column >= 0).length < 3) continue;
     for (const [index, name] of COLUMNS.entries()) {
-      if (!columns.includes(index)) throw new Error(`the header has no column "${name}"`);
-      if (columns.indexOf(index) !== columns.lastIndexOf(index)) throw new Error(`the header has "${name}" twice`);
+      const count = columns.filter((column) => column === index).length;
+      if (count === 1) continue;
+      throw new Error(`line ${lineNumber}: the header has ${count === 0 ? `no column "${name}"` : `"${name}" twice`}`);
     }
     return { separator, columns };
   }
@@ -44,14 +45,12 @@ export function readHeader(line: string): Dialect | undefined {
 /** A number such as 1,234, whose mark could be a decimal one or could group thousands. */
 const AMBIGUOUS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
 
-/** The decimal mark of the first of `cells` that leaves no doubt. */
-export function decimalMark(cells: readonly string[]): "." | "," | undefined {
-  for (const cell of cells) {
-    const marks: string[] = /\d/.test(cell) && !AMBIGUOUS.test(cell) ? (cell.match(/[.,]/g) ?? []) : [];
-    const last = marks.at(-1);
-    if (last && marks.indexOf(last) === marks.length - 1) return last as "." | ",";
-  }
-  return undefined;
+/** The decimal mark of a number, if it has one that leaves no doubt. */
+export function decimalMark(cell: string): Dialect["decimal"] {
+  const marks = cell.replace(/[^.,]/g, "");
+  const last = marks.at(-1) as Dialect["decimal"];
+  const isSure = last && marks.indexOf(last) === marks.length - 1 && /\d/.test(cell) && !AMBIGUOUS.test(cell.trim());
+  return isSure ? last : undefined;
 }
 
 const SPELLINGS = {
@@ -61,11 +60,13 @@ const SPELLINGS = {
 
 /** The number in a cell. Throws, saying why, if there is none or it could be read in two ways. */
 export function readNumber(cell: string, decimal: Dialect["decimal"]): number {
+  // Nearly every cell is of this form.
+  if (decimal !== "," && /^-?\d{1,99}(\.\d+)?$/.test(cell)) return Number(cell);
   const text = cell.replace("\u2212", "-").replace(/^'/, "");
   if (!decimal && AMBIGUOUS.test(text) && text.includes(",")) {
     throw new Error(`"${cell}" could have a decimal comma or a thousands separator; save the file with decimal points`);
   }
-  const mark = decimal ?? decimalMark([text]) ?? ".";
+  const mark = decimal ?? decimalMark(text) ?? ".";
   if (SPELLINGS[mark].test(text) && /\d/.test(text)) {
     const value = Number(text.replace(mark === "." ? /[,'’\s]/g : /[.'’\s]/g, "").replace(",", "."));
     if (Number.isFinite(value)) return value;

@@ -1,5 +1,7 @@
-import { open, readdir, readFile, realpath, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { causeOf } from "../payloads/user-file.ts";
 import type { EntryResult } from "../results/format.ts";
 import { readRows } from "./csv.ts";
 import { combinedExhibits, exhibitsOf, factsOf, gapsOf, placeOf, seriesOf } from "./entries.ts";
@@ -21,34 +23,17 @@ export interface ReadOptions {
   onProgress?(fraction: number): void;
 }
 
-const PIECE_BYTES = 256 * 1024;
 const MAX_SIDECAR_BYTES = 64 * 2 ** 20;
 const STAMP_LENGTH = "YYYY-MM-DD_HH-MM-SS".length;
-const CAUSES: Record<string, string> = { ENOENT: "it does not exist", EACCES: "permission to read it is denied" };
 
-const causeOf = (error: unknown): string => CAUSES[(error as { code: string }).code] ?? (error as Error).message;
 const isCsv = (path: string): boolean => /\.[ct]sv$|_Raw\.txt$/i.test(path);
 const stampOf = (path: string): string => join(dirname(path), basename(path).slice(0, STAMP_LENGTH));
-
-async function* piecesOf(path: string, buffer: Uint8Array): AsyncIterable<Uint8Array> {
-  const file = await open(path);
-  try {
-    for (;;) {
-      const { bytesRead } = await file.read(buffer);
-      if (bytesRead === 0) return;
-      yield buffer.subarray(0, bytesRead);
-    }
-  } finally {
-    await file.close();
-  }
-}
 
 /** Reads one folder, once. */
 class FolderReader {
   readonly results: Results = { series: [], exhibits: [], gaps: [], problems: [], places: new Map() };
   readonly #root: string;
   readonly #options: ReadOptions;
-  readonly #buffer = new Uint8Array(PIECE_BYTES);
   readonly #visited = new Set<string>();
   readonly #sidecars: string[] = [];
   /** The CSV files that no sidecar has claimed yet, with their sizes. */
@@ -66,7 +51,7 @@ class FolderReader {
     const unread = new Set<string>();
     for (const path of this.#sidecars) {
       const read = await this.#attempt(path, async () => {
-        const result = readSidecar(await readFile(path, "utf8"), basename(path));
+        const result = readSidecar(await readFile(path), basename(path));
         if (result) entries.push([path, result]);
       });
       if (!read) unread.add(stampOf(path));
@@ -125,7 +110,7 @@ class FolderReader {
 
   async #summarise(path: string): Promise<Samples> {
     try {
-      return await summarise(() => readRows(piecesOf(path, this.#buffer)));
+      return await summarise(() => readRows(createReadStream(path)));
     } finally {
       this.#bytes.done += this.#csvs.get(path) ?? 0;
       this.#options.onProgress?.(this.#bytes.done / this.#bytes.all || 0);
@@ -200,9 +185,8 @@ export async function readResults(folder: string, options: ReadOptions = {}): Pr
   } catch (cause) {
     const code = (cause as { code?: string }).code;
     if (!code) throw cause;
-    throw new InputError(`Cannot read ${folder}: ${code === "ENOTDIR" ? "it is not a folder" : causeOf(cause)}.`, {
-      cause,
-    });
+    const reason = { ENOENT: "it does not exist", ENOTDIR: "it is not a folder" }[code] ?? causeOf(cause);
+    throw new InputError(`Cannot read ${folder}: ${reason}.`, { cause });
   }
   const { places, problems } = reader.results;
   if (places.size > 0) return reader.results;

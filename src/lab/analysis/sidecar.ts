@@ -1,4 +1,5 @@
 import * as v from "../libraries/valibot.ts";
+import { decoderFor } from "../payloads/decoder.ts";
 import { parseSidecar } from "../results/files.ts";
 import { type EntryResult, FORMAT } from "../results/format.ts";
 
@@ -16,6 +17,7 @@ const SIDECAR = v.object({
   startedAt: text,
   status: text,
   reason: v.optional(text),
+  hidden: v.optional(v.boolean()),
   timing: v.picklist(["transport", "end-to-end"]),
   entry: v.object({ test: text, workerAmount: number, runs: number, payload: text, payloadFile: text }),
   environment: v.object({ device: text, browser: text }),
@@ -54,14 +56,10 @@ const SIDECAR = v.object({
 });
 
 /** A checked sidecar, or `undefined` for text of another kind. Throws, naming the cause, if it is damaged or too new. */
-export function readSidecar(json: string, fileName: string): EntryResult | undefined {
-  if (!json.includes(FORMAT) && !/^\d{4}-\d\d-\d\d_/.test(fileName)) return undefined;
-  let result: EntryResult | undefined;
-  try {
-    result = parseSidecar(json);
-  } catch (cause) {
-    throw cause instanceof SyntaxError ? new Error(`it is not valid JSON (${cause.message})`, { cause }) : cause;
-  }
+export function readSidecar(bytes: Uint8Array, fileName: string): EntryResult | undefined {
+  // Other JSON files may lie in the folder, and their faults are no concern here.
+  if (!/^\d{4}-\d\d-\d\d_/.test(fileName) && !decoderFor(bytes).decode(bytes).includes(FORMAT)) return undefined;
+  const result = parseSidecar(bytes);
   const [issue] = (result && v.safeParse(SIDECAR, result, { abortEarly: true }).issues) ?? [];
   if (issue) throw new Error(`its field "${v.getDotPath(issue)}" is damaged (${issue.message})`);
   return result;

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { formatBytes } from "../payloads/index.ts";
 import { readJsonPayload } from "../payloads/json-file.ts";
+import { causeOf, readUserFile } from "../payloads/user-file.ts";
 import { parseTaskSets, LIMITS as TASK_LIMITS } from "../suites/tasksets/read.ts";
 import { builtInPlan } from "./built-in.ts";
 import { LIMITS } from "./fields.ts";
@@ -28,15 +29,12 @@ function withPayloadFiles(plan: Entry[], folder: string): Entry[] {
 /** A plan with an entry for each set of a task-set file. Throws a `PlanError`. */
 export function loadTaskSets(path: string): Entry[] {
   try {
-    if (!existsSync(path) || !statSync(path).isFile()) throw new Error("there is no such file.");
-    if (statSync(path).size > TASK_LIMITS.bytes)
-      throw new Error(`it is larger than ${formatBytes(TASK_LIMITS.bytes)}.`);
-    const sets = parseTaskSets(readFileSync(path));
+    const sets = parseTaskSets(readUserFile(path, TASK_LIMITS.bytes));
     return readPlan(
       sets.map((tasks, index) => ({ test: "tasksets", seed: index + 1, taskSet: JSON.stringify({ tasks }) })),
     );
   } catch (cause) {
-    throw new PlanError(`${path}: ${(cause as Error).message}`, { cause });
+    throw new PlanError(`${path}: ${causeOf(cause).replace(/\.?$/, ".")}`, { cause });
   }
 }
 

@@ -1,3 +1,4 @@
+import { Papa } from "../libraries/papaparse.ts";
 import { CSV_HEADER } from "./format.ts";
 
 /** One worker's rows in one pass, as columns of milliseconds. */
@@ -9,13 +10,11 @@ export interface Times {
 
 /** The thesis's CSV, from the times of each pass and worker. */
 export function csvText(passes: readonly (readonly Times[])[]): string {
-  const lines = [CSV_HEADER];
-  for (const [repeat, workers] of passes.entries()) {
-    for (const [worker, { roundtrip, to, from }] of workers.entries()) {
-      for (let run = 0; run < roundtrip.length; run++) {
-        lines.push(`${repeat};${worker + 1};${run + 1};${roundtrip[run]};${to[run]};${from[run]}`);
-      }
-    }
-  }
-  return `${lines.join("\n")}\n`;
+  const parts = passes.flatMap((workers, repeat) =>
+    workers.map(({ roundtrip, to, from }, worker) => {
+      const rows = roundtrip.map((time, run) => [repeat, worker + 1, run + 1, time, to[run], from[run]]);
+      return Papa.unparse(rows, { delimiter: ";", newline: "\n" });
+    }),
+  );
+  return `${[CSV_HEADER, ...parts.filter(Boolean)].join("\n")}\n`;
 }

@@ -1,3 +1,4 @@
+import { readJson } from "../payloads/json.ts";
 import { type EntryResult, FORMAT, FORMAT_VERSION, type ResultFile } from "./format.ts";
 import { folderOf, sidecarName, stampOf } from "./names.ts";
 
@@ -20,9 +21,9 @@ export function outcomeOf(found: EntryResult, csvTexts: readonly string[], date:
   };
 }
 
-/** Reads a sidecar. Gives nothing for JSON of another kind, and throws for a version that is too new. */
-export function parseSidecar(text: string): EntryResult | undefined {
-  const value = JSON.parse(text.replace(/^\uFEFF/, ""));
+/** Reads a sidecar. Gives nothing for JSON of another kind, and throws for bad syntax or a version that is too new. */
+export function parseSidecar(source: string | Uint8Array): EntryResult | undefined {
+  const value = readJson(source).value as EntryResult | null;
   if (value?.format !== FORMAT) return undefined;
   if (!(value.version >= 1 && value.version <= FORMAT_VERSION)) {
     throw new Error(`its format is version ${value.version}, and this Stretto reads up to ${FORMAT_VERSION}`);

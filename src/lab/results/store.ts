@@ -2,20 +2,21 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { causeOf } from "../payloads/user-file.ts";
 import { type Outcome, outcomeOf, parseSidecar } from "./files.ts";
 import type { EntryResult } from "./format.ts";
 import { safeName } from "./names.ts";
 
 /** Creates a file whole or not at all. Gives false, and changes nothing, if the name is taken. */
-function publish(path: string, text: string): boolean {
+export function publish(path: string, content: string | Uint8Array): boolean {
   const draft = join(dirname(path), `.${randomUUID()}.part`);
   try {
-    fs.writeFileSync(draft, text, { flush: true });
+    fs.writeFileSync(draft, content, { flag: "wx", flush: true });
     try {
       // Unlike a rename, a link fails where the name exists.
       fs.linkSync(draft, path);
     } catch {
-      if (fs.existsSync(path)) return false;
+      if (fs.lstatSync(path, { throwIfNoEntry: false })) return false;
       // The file system has no links.
       fs.renameSync(draft, path);
     }
@@ -60,7 +61,7 @@ export function storedResults(directory: string, device: string, browser: string
   const paths = fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".json"));
   return paths.flatMap((path) => {
     try {
-      const result = parseSidecar(fs.readFileSync(join(folder, path), "utf8"));
+      const result = parseSidecar(fs.readFileSync(join(folder, path)));
       return result?.methods.every(({ csv }) => fs.existsSync(join(folder, dirname(path), csv))) ? [result] : [];
     } catch {
       return [];
@@ -68,20 +69,12 @@ export function storedResults(directory: string, device: string, browser: string
   });
 }
 
-const REASONS: Record<string, string> = {
-  EEXIST: "it is a file, not a folder",
-  ENOTDIR: "a part of its path is a file",
-  EACCES: "permission is denied",
-  EROFS: "the disk is read-only",
-};
-
 /** Makes the folder, and throws an error that names the cause if results cannot be stored in it. */
 export function prepareStore(directory: string): void {
   try {
     fs.mkdirSync(directory, { recursive: true });
     fs.accessSync(directory, fs.constants.W_OK);
   } catch (cause) {
-    const { code = "", message } = cause as NodeJS.ErrnoException;
-    throw new Error(`Cannot store results in ${directory}: ${REASONS[code] ?? message}.`, { cause });
+    throw new Error(`Cannot store results in ${directory}: ${causeOf(cause)}.`, { cause });
   }
 }

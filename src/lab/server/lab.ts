@@ -1,5 +1,6 @@
-import { access, constants, mkdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { BUILT_IN_PLANS } from "../plan/index.ts";
+import { prepareStore } from "../results/store.ts";
 import { assetUrl } from "../run/assets.ts";
 import { bundleRoots } from "./bundles.ts";
 import { type Route, startServer } from "./index.ts";
@@ -51,20 +52,9 @@ const plans: Route = ({ request, path }) => {
   return plan ? { type: "application/json", body: JSON.stringify(plan.entries(), undefined, 2) } : undefined;
 };
 
-async function prepareFolder(out: string): Promise<void> {
-  try {
-    await mkdir(out, { recursive: true });
-    await access(out, constants.W_OK);
-  } catch (cause) {
-    const { code = "" } = cause as NodeJS.ErrnoException;
-    const reason = ["EEXIST", "ENOTDIR"].includes(code) ? "a file is in the way" : `it cannot be written (${code})`;
-    throw new Error(`Results cannot go to ${out}: ${reason}.`, { cause });
-  }
-}
-
 /** Serves the lab's page, and stores what it uploads. */
 export async function startLab(options: LabOptions): Promise<Lab> {
-  await prepareFolder(options.out);
+  prepareStore(options.out);
   const network = options.host === undefined ? undefined : await secureNetwork(options.host);
   const token = network && newToken();
   const { origin, close } = await startServer({

@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import { constants, copyFile, link, lstat, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { formatBytes } from "../payloads/index.ts";
@@ -7,6 +6,7 @@ import { defaultsOf, THESIS_TESTS } from "../plan/index.ts";
 import { parseSidecar } from "../results/files.ts";
 import type { Environment } from "../results/format.ts";
 import { folderOf, safeName } from "../results/names.ts";
+import { publish } from "../results/store.ts";
 import { HttpError, type Route } from "./http.ts";
 
 /** The URL path below which uploads are taken. */
@@ -59,7 +59,7 @@ function placeOf(path: string, { headers }: IncomingMessage): string[] {
 function checkContent(name: string, content: Buffer): void {
   if (content.length === 0) throw new HttpError(400, "The file is empty.");
   try {
-    if (/\.json$/i.test(name) && !parseSidecar(content.toString())) throw new Error("it is JSON of another kind");
+    if (/\.json$/i.test(name) && !parseSidecar(content)) throw new Error("it is JSON of another kind");
   } catch (error) {
     throw new HttpError(400, `The file is no result of the lab: ${(error as Error).message}.`);
   }
@@ -76,22 +76,12 @@ async function makeFolders(root: string, names: readonly string[]): Promise<stri
   return folder;
 }
 
-/** Makes a file appear whole or not at all. Returns false if the same file is there already. */
-async function writeNew(folder: string, name: string, content: Buffer): Promise<boolean> {
-  const [draft, target] = [join(folder, `.${randomUUID()}.part`), join(folder, name)];
-  try {
-    await writeFile(draft, content, { flag: "wx" });
-    // Neither call replaces a file or follows a link. The second is for disks that have no hard links.
-    await link(draft, target).catch(() => copyFile(draft, target, constants.COPYFILE_EXCL));
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-    const stats = await lstat(target);
-    if (stats.isFile() && stats.size === content.length && content.equals(await readFile(target))) return false;
-    throw new HttpError(409, "Another file has this name, and results are never overwritten.");
-  } finally {
-    await rm(draft, { force: true });
-  }
+/** Stores a file, and returns false if the same one is there already. */
+async function writeNew(path: string, content: Buffer): Promise<boolean> {
+  if (publish(path, content)) return true;
+  const stats = await lstat(path);
+  if (stats.isFile() && stats.size === content.length && content.equals(await readFile(path))) return false;
+  throw new HttpError(409, "Another file has this name, and results are never overwritten.");
 }
 
 /**
@@ -110,7 +100,7 @@ export function uploadRoute({ out, limit = MAX_UPLOAD_BYTES, onStored }: UploadO
     let isNew: boolean;
     try {
       await mkdir(out, { recursive: true });
-      isNew = await writeNew(await makeFolders(out, place.slice(0, 4)), name, content);
+      isNew = await writeNew(join(await makeFolders(out, place.slice(0, 4)), name), content);
     } catch (error) {
       if (error instanceof HttpError) throw error;
       throw new HttpError(507, `The server cannot write the file: ${(error as NodeJS.ErrnoException).code}.`);

@@ -1,0 +1,2 @@
+export { contentType } from "mime-types";
+export { default as send } from "send";
