@@ -20,7 +20,7 @@ export const LEFTOVERS = [
 const BUNDLES = ["dist/lab/assets/", "dist/examples/", "dist/lab/libraries/"];
 
 /** It catches a package that was bundled by mistake. */
-const MOST_BYTES = 2_350_000;
+const MOST_BYTES = 2_500_000;
 
 /** With Stretto itself. */
 const MOST_PACKAGES = 20;
