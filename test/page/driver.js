@@ -29,15 +29,19 @@ after(async () => (await browser)?.close());
 /** A lab in a new folder. `stored` lists its files, and `sidecars` reads its results in the order of their start. */
 export async function serveLab(t, options) {
   const out = mkdtempSync(join(tmpdir(), "stretto-page-"));
-  const lab = await startLab({ out, ...options });
-  t.after(() => lab.close().then(() => rmSync(out, { recursive: true })));
+  let lab = await startLab({ out, ...options });
+  const stop = () => lab.close();
+  const restart = async () => {
+    lab = await startLab({ out, ...options, port: Number(new URL(lab.urls[0]).port) });
+  };
+  t.after(() => stop().then(() => rmSync(out, { recursive: true })));
   const stored = (extension) => readdirSync(out, { recursive: true }).filter((path) => path.endsWith(extension));
   const read = (path) => readFileSync(join(out, path), "utf8");
   const sidecars = () =>
     stored(".json")
       .map((path) => JSON.parse(read(path)))
       .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
-  return { url: lab.urls[0], out, stored, read, sidecars };
+  return { url: lab.urls[0], out, stored, read, sidecars, stop, restart };
 }
 
 /** A lab, and a fresh profile whose pages `open` it. An uncaught error or a breach of the policy fails the test. */
@@ -57,13 +61,13 @@ export async function visit(t, { host, ...profile } = {}) {
   return { ...lab, context, open };
 }
 
-/** Another origin, which allows CORS, notes each request, and answers with `answer(request)`. */
+/** Another origin, which allows CORS, notes each request, and answers with what `answer(request)` resolves to. */
 export async function otherSite(t, answer = () => ({})) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
     requests.push({ method, url, type: headers["content-type"], body: await text(request) });
-    const { status = 200, body, location = "" } = method === "OPTIONS" ? {} : answer(request);
+    const { status = 200, body, location = "" } = method === "OPTIONS" ? {} : await answer(request);
     const cors = ["Origin", "Methods", "Headers"].map((name) => [`Access-Control-Allow-${name}`, "*"]);
     response.writeHead(status, { ...Object.fromEntries(cors), location }).end(body);
   }).listen(0, "127.0.0.1");

@@ -208,3 +208,80 @@ for (const [browser, sharedMemory] of [
     else assert.match(second.reason ?? second.status, /^ok$|waitAsync/);
   });
 }
+
+const isOnScreen = (page, selector) =>
+  page.$eval(selector, (element) => {
+    const { top, bottom, height } = element.getBoundingClientRect();
+    return height > 0 && top >= 0 && bottom <= innerHeight;
+  });
+
+test("on a phone a fault shows beside its field, and no link holds the user's data", inChromium, async (t) => {
+  const page = await (await visit(t, { viewport: { width: 390, height: 700 } })).open();
+  await idle(page);
+  const fault = async (name, value) => {
+    const before = await page.inputValue(`[name=${name}]`);
+    await page.fill(`[name=${name}]`, value);
+    await page.click("#form [type=submit]");
+    assert.deepEqual([await isOnScreen(page, "#form-error"), await page.getAttribute(":focus", "name")], [true, name]);
+    const message = await page.textContent("#form-error");
+    await page.fill(`[name=${name}]`, before);
+    assert.equal(await page.isVisible("#form-error"), false);
+    return message;
+  };
+  assert.match(await fault("repeats", "-1"), /"repeats" must be/);
+  assert.match(await fault("csvEndpoint", "ftp://127.0.0.1/"), /"csvEndpoint" is no http/);
+  await page.selectOption("[name=test]", "roundTrip");
+  await page.selectOption("[name=payload]", "json");
+  assert.match(await fault("payloadJson", "\uFEFF[\n1,\n  }"), /line 3, column 3/);
+  await page.fill("[name=payloadJson]", "\uFEFF[1]");
+  await page.click("#form [type=submit]");
+  await page.locator("#progress-entry", { hasText: "your own payload" }).waitFor();
+  await page.click("#stop");
+  await idle(page);
+  await page.fill("[name=payloadJson]", "");
+
+  for (const [name, field] of Object.entries({ roundTrip: "payloadJson", tasksets: "taskSet" })) {
+    await page.selectOption("[name=test]", name);
+    if (name === "roundTrip") await page.selectOption("[name=payload]", "json");
+    assert.match(await page.getAttribute("#form-link", "href"), /testconfig/);
+    await page.fill(`[name=${field}]`, '"private"');
+    assert.equal(await page.getAttribute("#form-link", "href"), null);
+    assert.match(await page.textContent("#form-link"), /would hold your own data/);
+  }
+
+  await page.fill("#paste", '{\n  "a": 1,\n  "b": oops\n}');
+  await page.click("#paste-go");
+  await page.locator("#paste-error", { hasText: /pasted text: it is not valid JSON.*line 3, column 8/ }).waitFor();
+  assert.equal(await isOnScreen(page, "#paste-error"), true);
+  assert.equal(await page.$eval("#paste", ({ value, selectionStart }) => value.slice(selectionStart)), "oops\n}");
+  await page.fill("#paste", '\uFEFF{"private": 1}');
+  await page.click("#paste-go");
+  await page.locator("#progress-entry", { hasText: /pasted text #\w+/ }).waitFor();
+  assert.doesNotMatch(page.url(), /private/);
+});
+
+test("own payloads are told apart, a failed method is shown, and a hidden tab is marked", inChromium, async (t) => {
+  const { open, url, context, sidecars, stored, read } = await visit(t);
+  const methods = ["postMessage", "json", "strettoMessage"];
+  const own = (payloadJson) => ({ ...BRIEF, test: "roundTrip", payloadFile: "a.json", payloadJson, methods, runs: 60 });
+  const page = await open(config([own('{"private":1e999}'), own('{"private":12345}')], { quick: "" }));
+  await idle(page);
+  const cards = page.locator("#advice .family");
+  const [older, newer] = sidecars().map(({ payload }) => `Your data: a.json #${payload.checksum}, with 1 worker`);
+  assert.deepEqual(await cards.locator("h3").allTextContents(), [newer, older]);
+  assert.notEqual(newer, older);
+  assert.match(await cards.last().textContent(), /postMessage of a JSON string failed on a.json/);
+  await page.locator("#result-list summary", { hasText: "1 failed" }).click();
+  await page.locator("#result-list .notice.bad", { hasText: /^json failed: ./ }).waitFor();
+  assert.doesNotMatch(page.url() + stored(".json").map(read).join(), /private/);
+
+  await context.addInitScript(() => Object.defineProperty(document, "hidden", { value: true }));
+  await page.goto(url + config(own("[1]"), { quick: "" }));
+  await idle(page);
+  assert.deepEqual(
+    sidecars().map(({ hidden }) => hidden),
+    [undefined, undefined, true],
+  );
+  assert.equal(await cards.count(), 2);
+  assert.match(await page.textContent("#advice"), /3 results measured in a hidden tab/);
+});

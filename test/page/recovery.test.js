@@ -163,3 +163,82 @@ test("where the browser forbids storage, the page says so and still measures", i
   assert.match(await page.textContent("#no-storage"), /forbidden/);
   assert.deepEqual(statuses(sidecars), ["ok"]);
 });
+
+test("when the server stops the plan pauses, and no entry is used up", inChromium, async (t) => {
+  const { open, context, sidecars, stop, restart } = await visit(t);
+  const stopsServer = async (route) => {
+    await route.fulfill({ response: await route.fetch().finally(stop) });
+  };
+  await context.route("**/results/**/*.json", stopsServer, { times: 1 });
+  const page = await open(config([BRIEF, { ...BRIEF, runs: 11 }, { ...BRIEF, runs: 12 }], { quick: "" }));
+  await idle(page);
+  assert.match(await page.textContent("#resume"), /server does not answer.*2 of its 3 entries did not run/);
+  assert.match(await page.textContent("#results-summary"), /: 1 ok\.$/);
+  await restart();
+  await page.click("#resume-go");
+  await idle(page);
+  assert.deepEqual(statuses(sidecars), ["ok", "ok", "ok"]);
+});
+
+test("a link in any letter case runs once, and leaves another plan's resume alone", inChromium, async (t) => {
+  const { open, url, sidecars } = await visit(t);
+  const page = await open(config(SLOW));
+  await reach(page, 1);
+  await page.click("#stop");
+  await idle(page);
+  await page.goto(`${url}?${new URLSearchParams({ testConfig: JSON.stringify(BRIEF), devise: "x" })}`);
+  await idle(page);
+  assert.match(await page.textContent("#ignored"), /"devise" is ignored.*device/);
+  await page.reload();
+  await idle(page);
+  assert.deepEqual(statuses(sidecars), ["ok"]);
+  assert.match(await page.innerText("#resume"), /stopped. 1 of its 1 entry did not run, from .*10 a second/);
+  await page.click("#resume-drop");
+  await page.waitForSelector("#resume", { state: "hidden" });
+});
+
+test("a second tab follows the first, and saves no empty zip", inChromium, async (t) => {
+  const { open } = await visit(t);
+  const second = await open();
+  await idle(second);
+  const first = await open(config(BRIEF));
+  await idle(first);
+  await second.locator("#results-summary", { hasText: "1 ok" }).waitFor();
+  await first.click("#clear");
+  await second.waitForSelector("#results", { state: "hidden" });
+  // As if the click had come just before the news.
+  await second.dispatchEvent("#download-all", "click");
+  await second.locator("#notices", { hasText: "nothing to download" }).waitFor();
+});
+
+test("a plan's address that stalls leaves the page usable, and can be cancelled", inChromium, async (t) => {
+  const site = await otherSite(t, () => new Promise(() => {}));
+  const page = await (await visit(t)).open(`?testplan=${site.origin}/plan.json`);
+  await consent(page, site.origin, true);
+  assert.equal(await page.isEnabled("#find-out"), true);
+  await page.click("#loading-stop");
+  await idle(page);
+  assert.deepEqual([await page.isVisible("#loading"), await page.textContent("#notices")], [false, ""]);
+});
+
+test("what an earlier release kept in the browser still opens", inChromium, async (t) => {
+  const page = await (await visit(t)).open(config(BRIEF));
+  await idle(page);
+  await page.evaluate(async () => {
+    const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const change = (await done(indexedDB.open("stretto-lab"))).transaction(["job", "results"], "readwrite");
+    const [kept] = await done(change.objectStore("results").getAll());
+    change.objectStore("results").put({ ...kept, wasHidden: true }, kept.id);
+    const entries = [kept.result.entry, kept.result.entry];
+    change.objectStore("job").put({ entries, quick: true, device: "Desk", store: true }, "job");
+    change.objectStore("job").put({ next: 1 }, "cursor");
+    await new Promise((resolve) => (change.oncomplete = resolve));
+  });
+  await page.reload();
+  await idle(page);
+  assert.match(await page.textContent("#result-list .badges"), /hidden tab/);
+  await page.click("#resume-go");
+  await idle(page);
+  assert.match(await page.textContent("#results-summary"), /2 ok/);
+  assert.equal(await page.isVisible("#resume"), false);
+});

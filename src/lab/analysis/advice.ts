@@ -21,6 +21,8 @@ export interface Choice {
   next?: { method: string; ratio: Estimate };
   /** How long one round trip held the main thread. */
   blocked?: number;
+  /** Every method that could be ranked, the fastest first. */
+  ranking: { method: string; time: Estimate; p99?: number }[];
 }
 
 /** `to` is clearly slower than `from` at the payload `below`, and clearly faster at `above`. */
@@ -45,6 +47,12 @@ export interface Fit {
 /** Advice on one family of payloads under one load. */
 export interface FamilyAdvice {
   family: string;
+  /** That of its smallest payload. */
+  spec?: Payload["spec"];
+  /** Each method's name in plans, by its title. */
+  names: Record<string, string>;
+  /** A sentence for each method that failed on a payload, and so is not ranked there. */
+  failures: string[];
   /** By rising size. */
   choices: Choice[];
   crossovers: Crossover[];
@@ -55,7 +63,7 @@ export interface FamilyAdvice {
 /** What to use in one browser on one device. */
 export interface Advice {
   place: string;
-  /** The lightest load first. A load is a number of workers and a pace. */
+  /** The lightest load first. A load is a number of workers and a pace. Its families start with the user's newest. */
   loads: { load: string; families: FamilyAdvice[] }[];
   findings: Finding[];
   /** What was left out, and why. */
@@ -70,8 +78,11 @@ interface Contest {
 
 const isRankable = (runs: Series[]): boolean => blocksOf(runs.filter(hasMedian)).length >= BLOCKS_NEEDED;
 
-/** A batched sample is a mean of several round trips, which hides the tail. */
-const p99Of = ({ percentiles, batch }: Series): number | undefined => (batch > 1 ? undefined : percentiles.p99);
+/** The worst p99 of several runs. A batched sample is a mean of several round trips, and so says nothing of the tail. */
+function p99Of(runs: Series[]): number | undefined {
+  const known = runs.flatMap(({ percentiles, batch }) => (batch > 1 ? [] : (percentiles.p99 ?? [])));
+  return known.length > 0 ? Math.max(...known) : undefined;
+}
 
 function choose({ payload, methods }: Contest): Choice[] {
   const ranked = [...methods]
@@ -80,7 +91,8 @@ function choose({ payload, methods }: Contest): Choice[] {
     .sort((a, b) => a.time.value - b.time.value);
   if (ranked.length < 2) return [];
   const [{ method, time, runs }, ...rest] = ranked;
-  const choice: Choice = { payload, method, time, ties: [], blocked: runs[0].blocked };
+  const ranking = ranked.map(({ method, time, runs }) => ({ method, time, p99: p99Of(runs) }));
+  const choice: Choice = { payload, method, time, ties: [], blocked: runs[0].blocked, ranking };
   for (const rival of rest) {
     const ratio = ratioOf(rival.runs, runs);
     if (ratio && direction(ratio) === 1) choice.next ??= { method: rival.method, ratio };
@@ -89,7 +101,7 @@ function choose({ payload, methods }: Contest): Choice[] {
   return [choice];
 }
 
-/** Follows the leader up the sizes. The lead changes only to a method that it once clearly beat, and that now beats it. */
+/** Follows the leader up the sizes. A crossover is where it clearly loses to a method that it clearly beat before. */
 function findCrossovers(contests: Contest[], choices: Choice[]): Crossover[] {
   const versus = ({ methods }: Contest, subject: string, base: string): Estimate | undefined => {
     const [a = [], b = []] = [methods.get(subject), methods.get(base)];
@@ -117,8 +129,8 @@ function findFits(contests: Contest[]): Fit[] {
   const tails = contests.flatMap(({ payload, methods }) =>
     [...methods]
       .flatMap(([method, runs]) => {
-        const known = runs.flatMap((run) => p99Of(run) ?? []);
-        return known.length > 0 ? [{ payload, method, p99: Math.max(...known) }] : [];
+        const p99 = p99Of(runs);
+        return p99 === undefined ? [] : [{ payload, method, p99 }];
       })
       .sort((a, b) => a.p99 - b.p99)
       .slice(0, 1),
@@ -135,7 +147,15 @@ function adviseFamily(family: string, series: Series[]): FamilyAdvice {
     .map((runs) => ({ payload: runs[0].payload, methods: groupBy(runs, ({ method }) => method) }))
     .sort((a, b) => a.payload.bytes - b.payload.bytes);
   const choices = contests.flatMap(choose);
-  return { family, choices, crossovers: findCrossovers(contests, choices), fits: findFits(contests) };
+  const names = Object.fromEntries(series.map(({ method, name }) => [method, name]));
+  const failures = contests.flatMap(({ payload, methods }) =>
+    [...methods.values()]
+      .flatMap((runs) => runs.flatMap(({ failedRivals = [] }) => failedRivals))
+      .filter(({ method }) => !methods.has(method))
+      .map(({ method, reason }) => `${method} failed on ${payload.label}, and is not ranked. ${reason}`),
+  );
+  const found = { choices, crossovers: findCrossovers(contests, choices), fits: findFits(contests) };
+  return { family, spec: contests[0].payload.spec, names, failures: [...new Set(failures)], ...found };
 }
 
 function loadOf({ workers, barrier, rate }: Series): string {
@@ -172,6 +192,9 @@ function omissionsOf(measured: Series[], usable: Series[]): string[] {
   return reasons.filter(([count]) => count > 0).map(([count, why]) => `${counted(count, "result")} ${why}.`);
 }
 
+/** Sorts the user's own payloads first, leaving their order alone, and the other families by name. */
+const orderOf = ({ spec, family }: FamilyAdvice): string => (spec?.kind === "json" ? "" : family);
+
 /** Advice for each place, from end-to-end results alone. */
 export function adviseSeries(series: readonly Series[]): Advice[] {
   return [...groupBy(series, ({ place }) => place)].map(([place, all]) => {
@@ -183,8 +206,9 @@ export function adviseSeries(series: readonly Series[]): Advice[] {
         load,
         families: [...groupBy(ofLoad, ({ payload }) => payload.family)]
           .map(([family, ofFamily]) => adviseFamily(family, ofFamily))
-          .filter(({ choices, fits }) => choices.length + fits.length > 0)
-          .sort((a, b) => a.family.localeCompare(b.family, "en")),
+          .filter(({ choices, fits, failures }) => choices.length + fits.length + failures.length > 0)
+          .reverse()
+          .sort((a, b) => orderOf(a).localeCompare(orderOf(b), "en")),
       }))
       .filter(({ families }) => families.length > 0);
     return { place, loads, findings: judgeFindings(all), omissions: omissionsOf(all, usable) };

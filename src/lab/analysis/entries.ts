@@ -7,6 +7,8 @@ import type { Exhibit, Gap, Series } from "./model.ts";
 import { storedPayload } from "./payload.ts";
 import { direction, pairedRatio } from "./pool.ts";
 
+const TITLES = new Map(Object.entries(METHODS).map(([name, { title }]) => [name, title]));
+
 /** The device and browser of an entry. */
 export function placeOf({ environment }: EntryResult): string {
   return `${environment.device} / ${environment.browser}`;
@@ -26,6 +28,7 @@ export function seriesOf(result: EntryResult, session: string): Series[] {
       aside: known?.offMain || name !== method,
       payload: storedPayload(result),
       hidden: result.hidden,
+      failedRivals: result.failed?.map(({ name, reason }) => ({ method: TITLES.get(name) ?? name, reason })),
       workers: entry.workerAmount,
       runs: entry.runs,
       shuffled: entry.workerRandomDispatch,

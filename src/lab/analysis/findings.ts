@@ -55,42 +55,25 @@ const anyMethod = (): object => ({ method: null });
 const copies: Test = ({ name }) => name === "postMessage";
 const shares: Test = ({ name }) => name === "atomics";
 const randomKeys: Test = ({ payload: { spec } }) => !!spec && "randomKeys" in spec && spec.randomKeys;
-const sized = (series: Series[], fits: (bytes: number) => boolean): Series[] =>
-  series.filter(({ payload }) => fits(payload.bytes));
+const transfers: Test = ({ name }) => name === "transfer";
+const upTo = (series: Series[], bytes: number): Series[] => series.filter(({ payload }) => payload.bytes <= bytes);
+const above = (series: Series[], bytes: number): Series[] => series.filter(({ payload }) => payload.bytes > bytes);
 
 const CLAIMS: { claim: string; basis: string; ratios(series: Series[]): Ratios }[] = [
   {
     claim: "postMessage wins for small payloads",
     basis: "Copying against shared memory with Atomics, up to 1 KiB",
-    ratios: (series) =>
-      pairs(
-        sized(series, (bytes) => bytes <= KIB),
-        anyMethod,
-        copies,
-        shares,
-      ),
+    ratios: (series) => pairs(upTo(series, KIB), anyMethod, copies, shares),
   },
   {
     claim: "Shared memory wins for large payloads",
     basis: "Shared memory with Atomics against copying, above 100 KiB",
-    ratios: (series) =>
-      pairs(
-        sized(series, (bytes) => bytes > 100 * KIB),
-        anyMethod,
-        shares,
-        copies,
-      ),
+    ratios: (series) => pairs(above(series, 100 * KIB), anyMethod, shares, copies),
   },
   {
     claim: "Transfer beats copy past 10 KiB",
     basis: "Transferring against copying, above 10 KiB",
-    ratios: (series) =>
-      pairs(
-        sized(series, (bytes) => bytes > 10 * KIB),
-        anyMethod,
-        ({ name }) => name === "transfer",
-        copies,
-      ),
+    ratios: (series) => pairs(above(series, 10 * KIB), anyMethod, transfers, copies),
   },
   {
     claim: "Arrays of floats beat objects",
@@ -111,7 +94,7 @@ const CLAIMS: { claim: string; basis: string; ratios(series: Series[]): Ratios }
     basis: "Copying objects of one shape, from 1 KiB",
     ratios: (series) =>
       pairs(
-        sized(series.filter(copies), (bytes) => bytes >= KIB),
+        series.filter((one) => copies(one) && one.payload.bytes >= KIB),
         ({ payload }) => ({ payload: payload.label.replace("random keys", "stable keys") }),
         (one) => !randomKeys(one),
         randomKeys,

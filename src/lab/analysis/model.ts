@@ -32,6 +32,8 @@ export interface Series {
   aside?: boolean;
   /** Set if it was measured in a hidden tab. Such a series counts in no advice or finding. */
   hidden?: boolean;
+  /** The methods of its entry that failed, by their titles. */
+  failedRivals?: { method: string; reason: string }[];
   timing: "transport" | "end-to-end";
   payload: Payload;
   workers: number;

@@ -1,8 +1,5 @@
-import { compare, type Estimate, estimate, SAMPLES_NEEDED, timeRatio } from "../statistics/index.ts";
+import { compare, type Estimate, estimate, MARGIN, SAMPLES_NEEDED, timeRatio } from "../statistics/index.ts";
 import type { Series } from "./model.ts";
-
-/** Two copies of one method differ by a few percent, so a difference must clear this. */
-const MARGIN = 1.05;
 
 /** Whether there are enough round trips for a median. */
 export function hasMedian({ percentiles, blocks }: Series): boolean {

@@ -1,6 +1,7 @@
 import { capabilities } from "../../index.ts";
 import { formatTime, realClock, timerResolution } from "../measure/index.ts";
-import { element } from "./dom.ts";
+import { byId } from "../report/dom.ts";
+import { html } from "../report/html.ts";
 
 interface Ability {
   name: string;
@@ -46,14 +47,11 @@ function abilities(): Ability[] {
   ];
 }
 
-/** The items of a description list of what this device can do, and why not. */
-export function abilityItems(): HTMLElement[] {
-  return abilities().map(({ name, works, value = works ? "Yes" : "No", otherwise }) =>
-    element(
-      "div",
-      { class: works ? "has" : "lacks" },
-      element("dt", {}, name),
-      element("dd", {}, element("strong", {}, value), !works && element("small", {}, otherwise)),
-    ),
+/** Lists what this device can do, and why not. */
+export function showAbilities(): void {
+  const items = abilities().map(
+    ({ name, works, value = works ? "Yes" : "No", otherwise }) =>
+      html`<div class="${works ? "has" : "lacks"}"><dt>${name}</dt><dd><strong>${value}</strong>${!works && html`<small>${otherwise}</small>`}</dd></div>`,
   );
+  byId("abilities").innerHTML = html`${items}`.text;
 }

@@ -1,17 +1,18 @@
 import { advise } from "../analysis/index.ts";
 import { adviceMarkup, findingsMarkup } from "../report/answer.ts";
+import { byId } from "../report/dom.ts";
 import { html } from "../report/html.ts";
+import type { EntryResult } from "../results/format.ts";
 import type { Kept } from "./archive.ts";
-import { byId } from "./dom.ts";
 
-/** The latest of each kind of result. An edited payload file keeps its name, and must not be pooled with its past. */
-function latest(all: readonly Kept[]): Kept["result"][] {
-  const usable = all
-    .filter(({ result, wasHidden }) => result.status === "ok" && !wasHidden)
-    .map(({ result }) => result);
-  const byKind = new Map(usable.map((one) => [one.payload?.kind === "json" ? one.title : one.key, one]));
+let shown = "";
+
+/** The latest result of each entry. One from a hidden tab does not displace an earlier one that can be used. */
+function latest(all: readonly Kept[]): EntryResult[] {
+  const results = all.map(({ result }) => result).filter(({ status }) => status === "ok");
+  const newest = new Set(new Map(results.map((one) => [`${one.key} ${one.hidden}`, one])).values());
   // All are from this device, whatever it was called at the time.
-  return [...byKind.values()].map((one) => ({ ...one, environment: usable[0].environment }));
+  return results.filter((one) => newest.has(one)).map((one) => ({ ...one, environment: results[0].environment }));
 }
 
 /** Shows what the results advise. Returns whether they advise anything. */
@@ -22,7 +23,8 @@ export function showAdvice(all: readonly Kept[]): boolean {
   byId("advice").hidden = !advises && !judges;
   const findings =
     judges && html`<details><summary>Do the thesis's findings hold here?</summary>${findingsMarkup(advice)}</details>`;
-  // The report's own template, which escapes all text, is the page's only source of markup.
-  byId("advice-body").innerHTML = html`${advice && adviceMarkup(advice)}${findings}`.text;
+  const { text } = html`${advice && adviceMarkup(advice)}${findings}`;
+  // Drawing the same advice again would close what the user has opened.
+  if (text !== shown) byId("advice-body").innerHTML = shown = text;
   return advises;
 }

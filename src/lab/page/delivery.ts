@@ -1,10 +1,11 @@
 // Getting results out of the page: uploads and downloads.
 import { strToU8, Zip, ZipDeflate } from "fflate";
+import { download } from "../report/dom.ts";
 import { type Outcome, outcomeOf } from "../results/files.ts";
 import type { ResultFile } from "../results/format.ts";
 import { stampOf } from "../results/names.ts";
 import type { Archive, Kept } from "./archive.ts";
-import { download, messageOf } from "./dom.ts";
+import { messageOf } from "./faults.ts";
 import { request } from "./origins.ts";
 
 /** The lab's own endpoint. */
@@ -76,7 +77,7 @@ export async function upload(
       if ((error as Error).cause === "silent") silent.set(target.endpoint, target.problem);
     }
   }
-  await archive.save(kept);
+  await archive.update(kept);
 }
 
 /** Downloads one file under its own name. */
@@ -84,21 +85,22 @@ export function downloadFile(file: ResultFile): void {
   download(nameOf(file), blobOf(file));
 }
 
-/** Downloads results as a zip archive of the folders that `stretto report` reads. */
-export async function downloadAll(all: readonly Kept[], archive: Archive): Promise<void> {
+/** Downloads all that the archive holds now, as a zip archive of the folders that `stretto report` reads. */
+export async function downloadAll(archive: Archive): Promise<void> {
   // As blobs, which a browser can move to disk.
   const parts: Blob[] = [];
   const zip = new Zip((error, chunk) => {
     if (error) throw error;
     parts.push(new Blob([chunk as Uint8Array<ArrayBuffer>]));
   });
-  for (const kept of all) {
+  for (const kept of await archive.results()) {
     for (const { path, text } of await archive.files(kept)) {
       const file = new ZipDeflate(path, { level: 1 });
       zip.add(file);
       file.push(strToU8(text), true);
     }
   }
+  if (parts.length === 0) throw new Error("There is nothing to download: another tab has cleared the results.");
   zip.end();
   download(`stretto-results_${stampOf(new Date())}.zip`, new Blob(parts, { type: "application/zip" }));
 }

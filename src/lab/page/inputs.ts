@@ -1,6 +1,12 @@
 // The page's ways of choosing what to measure, apart from its form.
+
+import { counted } from "../analysis/model.ts";
+import { JsonError } from "../payloads/json.ts";
 import { BUILT_IN_PLANS, builtInPlan, type Entry } from "../plan/index.ts";
-import { button, byId, count, element, fill } from "./dom.ts";
+import { byId, onButton } from "../report/dom.ts";
+import { html } from "../report/html.ts";
+import { complainAt, messageOf } from "./faults.ts";
+import { payloadPlan } from "./sources.ts";
 
 /** Passes each file that is chosen in the input `id` to `onFile`. */
 export function onChosen(id: string, onFile: (file: File) => void): void {
@@ -26,15 +32,35 @@ export function onDropped(onFiles: (files: File[]) => void): void {
   }
 }
 
+/** Reads the paste box as a file, and passes its plan to `onRun`. At a fault, it puts the caret there. */
+export function onPasted(onRun: (entries: Entry[]) => void): void {
+  const box = byId<HTMLTextAreaElement>("paste");
+  box.form?.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    try {
+      onRun(await payloadPlan(new File([box.value], "pasted text")));
+    } catch (error) {
+      const { cause } = error as Error;
+      if (cause instanceof JsonError) {
+        const above = box.value.split("\n", cause.line - 1);
+        const at = above.reduce((sum, line) => sum + line.length + 1, cause.column - 1);
+        box.setSelectionRange(at, at + 1);
+      }
+      complainAt(box, "paste-error", messageOf(error));
+    }
+  });
+}
+
 /** Lists the built-in plans and suites, each with a button. */
 export function listPlans(onRun: (entries: Entry[]) => void): void {
-  const cards = BUILT_IN_PLANS.map(({ name, about, entries }) => {
+  const cards = BUILT_IN_PLANS.map(
+    ({ name, about, entries }) => html`<div class="card"><h3>${name}</h3>
+<button type="button" class="starts" data-plan="${name}" aria-label="Run ${name}">Run</button>
+<p>${about}. ${counted(entries().length, "entry", "entries")}.</p></div>`,
+  );
+  byId("plan-list").innerHTML = html`${cards}`.text;
+  onButton(byId("plan-list"), "plan", ({ dataset }) =>
     // The thesis's plans ask for a download after each entry, hundreds in all. "Download all" stands in for those.
-    const run = button("Run", () => onRun(builtInPlan(name).map((entry) => ({ ...entry, download: false }))));
-    run.className = "starts";
-    run.setAttribute("aria-label", `Run ${name}`);
-    const text = element("p", { class: "muted" }, `${about}. ${count(entries().length, "entry", "entries")}.`);
-    return element("div", { class: "card" }, element("h3", {}, name), run, text);
-  });
-  fill(byId("plan-list"), ...cards);
+    onRun(builtInPlan(dataset.plan as string).map((entry) => ({ ...entry, download: false }))),
+  );
 }

@@ -1,5 +1,5 @@
 // Every request that a link or a plan can cause starts here, so that none leaves this origin unasked.
-import { byId } from "./dom.ts";
+import { byId } from "../report/dom.ts";
 
 /** What the page wants of another origin. */
 export type Purpose = "load" | "send";
@@ -80,4 +80,10 @@ export async function request(url: URL, purpose: Purpose, body?: Blob, signal?: 
   const explains = url.origin === location.origin && response.headers.get("Content-Type")?.startsWith("text/plain");
   const detail = explains ? ` (${(await response.text()).slice(0, 300)})` : "";
   throw new Error(`${url.origin} answered with status ${response.status}${detail}`, { cause: response.status });
+}
+
+/** Whether the lab's own server still serves this page. Every entry loads its workers from there. */
+export function serverAnswers(signal: AbortSignal): Promise<boolean> {
+  const asked = request(new URL("/", location.href), "load", undefined, signal);
+  return asked.then(Boolean, () => false);
 }

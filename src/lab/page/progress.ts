@@ -1,4 +1,4 @@
-import { byId } from "./dom.ts";
+import { byId } from "../report/dom.ts";
 
 /** The least time between two redraws, in ms. Drawing competes with what is being timed. */
 const REDRAW = 500;
@@ -48,10 +48,7 @@ export class Progress {
     this.#drawn = performance.now();
     const done = this.#index + fraction;
     byId<HTMLProgressElement>("progress-bar").value = done / this.#total;
-    byId("progress-left").textContent = timeLeft(
-      this.#drawn - this.#began,
-      done - this.#first,
-      this.#total - this.#first,
-    );
+    const left = timeLeft(this.#drawn - this.#began, done - this.#first, this.#total - this.#first);
+    byId("progress-left").textContent = left;
   }
 }

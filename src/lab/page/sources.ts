@@ -12,8 +12,8 @@ import {
   ROUND_TRIP,
   readPlan,
 } from "../plan/index.ts";
-import { messageOf } from "./dom.ts";
-import { askFor, askForAll, request, webAddress } from "./origins.ts";
+import { messageOf } from "./faults.ts";
+import { askFor, request, webAddress } from "./origins.ts";
 
 const EVERYDAY_PAYLOADS: Partial<Entry>[] = [
   ...[1, 1000].map((recordAmount) => ({ payload: "records" as const, recordAmount })),
@@ -57,9 +57,9 @@ export function filePlan(file: File): Promise<Entry[]> {
   return naming(file.name, async () => parsePlan(await bytesOf(file, LIMITS.planBytes)));
 }
 
-async function load(url: URL, limit: number): Promise<Uint8Array> {
+async function load(url: URL, limit: number, signal: AbortSignal): Promise<Uint8Array> {
   if (!(await askFor(url, "load"))) throw new Error(`you did not allow ${url.origin}`);
-  const reader = (await request(url, "load")).body?.getReader();
+  const reader = (await request(url, "load", undefined, signal)).body?.getReader();
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
@@ -74,12 +74,12 @@ async function load(url: URL, limit: number): Promise<Uint8Array> {
 }
 
 /** Loads the files that entries name in `payloadFile`, from beside the plan. */
-async function withPayloads(entries: Entry[], base: URL): Promise<Entry[]> {
+async function withPayloads(entries: Entry[], base: URL, signal: AbortSignal): Promise<Entry[]> {
   const texts = new Map<string, string>();
   for (const { payloadFile: name, payloadJson } of entries) {
     if (!name || payloadJson || texts.has(name)) continue;
     const url = webAddress(name, '"payloadFile"', base);
-    texts.set(name, await naming(name, async () => readJson(await load(url, MAX_JSON_BYTES)).text));
+    texts.set(name, await naming(name, async () => readJson(await load(url, MAX_JSON_BYTES, signal)).text));
   }
   if (texts.size === 0) return entries;
   return readPlan(
@@ -87,25 +87,20 @@ async function withPayloads(entries: Entry[], base: URL): Promise<Entry[]> {
   );
 }
 
-/** Whether a query names a plan. */
-export function namesPlan(query: URLSearchParams): boolean {
-  return query.has("testconfig") || query.has("testplan");
-}
-
 /** The plan of `?testconfig=JSON`, or else of `?testplan=`, which is a URL or the name of a built-in plan. */
-export function linkPlan(query: URLSearchParams): Promise<Entry[]> {
+export function linkPlan(query: URLSearchParams, signal: AbortSignal): Promise<Entry[]> {
   const config = query.get("testconfig");
   if (config !== null) return naming("the link's testconfig", async () => parsePlan(config));
   const name = query.get("testplan") ?? "";
   return naming("the link's testplan", async () => {
     if (/^[\w-]*$/.test(name)) return builtInPlan(name);
     const url = webAddress(name, "it");
-    return withPayloads(parsePlan(await load(url, LIMITS.planBytes)), url);
+    return withPayloads(parsePlan(await load(url, LIMITS.planBytes, signal)), url, signal);
   });
 }
 
-/** Refuses what a page cannot run, and asks about each other origin that results would go to. */
-export async function clearToRun(entries: readonly Entry[]): Promise<void> {
+/** The addresses that entries send their results to. Throws for an entry that a page cannot run. */
+export function endpointsToAsk(entries: readonly Entry[]): URL[] {
   const endpoints: URL[] = [];
   for (const [index, { csvEndpoint, payloadFile, payloadJson }] of entries.entries()) {
     if (payloadFile && !payloadJson) {
@@ -115,5 +110,5 @@ export async function clearToRun(entries: readonly Entry[]): Promise<void> {
     }
     if (csvEndpoint) endpoints.push(webAddress(csvEndpoint, `Entry ${index + 1}: "csvEndpoint"`));
   }
-  await askForAll(endpoints, "send");
+  return endpoints;
 }

@@ -1,5 +1,6 @@
 // The figures of the thesis's per-worker table, from a result's CSV file.
 import { FROM, REPEAT, ROUNDTRIP, readRows, TO, WIDTH, WORKER } from "../analysis/csv.ts";
+import { mean, median, sum } from "../statistics/index.ts";
 
 /** One row of the table. Times are in ms, and variances in ms². */
 export interface WorkerFigures {
@@ -22,21 +23,18 @@ interface Columns {
   from: number[];
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-
 function variance(values: number[]): number {
-  const mean = sum(values) / values.length;
-  return values.reduce((total, value) => total + (value - mean) ** 2, 0) / values.length;
+  const centre = mean(values);
+  return mean(values.map((value) => (value - centre) ** 2));
 }
 
 function figuresOf(name: string, { trips, to, from }: Columns, workerPasses: number): WorkerFigures {
-  const sorted = Float64Array.from(trips).sort();
   return {
     name,
     runs: trips.length,
     total: sum(trips) / workerPasses,
-    median: (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2,
-    mean: sum(trips) / trips.length,
+    median: median(trips),
+    mean: mean(trips),
     variance: variance(trips),
     toShare: sum(to) / (sum(to) + sum(from)),
     toVariance: variance(to),

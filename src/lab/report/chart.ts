@@ -1,18 +1,8 @@
-import type { Figure } from "../results/format.ts";
-
-/** An axis. Values in "ms" and "bytes" are labelled in the unit that suits each. */
-export interface ChartAxis {
-  label: string;
-  unit?: string;
-  scale?: "linear" | "log";
-}
+import type { Figure, Point } from "../results/format.ts";
 
 /** A point. A text `x` is a category; `until` makes a bar span from `x` to there. */
-export interface ChartPoint {
-  x: number | string;
-  y: number;
+export interface ChartPoint extends Point {
   until?: number;
-  interval?: [low: number, high: number];
 }
 
 /** Named points. Series of one name share a colour and a place in the legend. */
@@ -26,14 +16,7 @@ export interface ChartSeries {
 }
 
 /** Everything that a plot shows, as plain data. */
-export interface Chart {
-  title: string;
-  /** How to read it. */
-  caption?: string;
-  /** Which way is an improvement. */
-  better?: "lower" | "higher";
-  x: ChartAxis;
-  y: ChartAxis;
+export interface Chart extends Omit<Figure, "mark" | "series"> {
   series: ChartSeries[];
 }
 

@@ -1,6 +1,5 @@
 import { describeDispatch, type Results, type Series } from "../analysis/model.ts";
 import type { View } from "../analysis/samples.ts";
-import { formatTime } from "../measure/format.ts";
 import { THESIS_TESTS } from "../plan/tests.ts";
 import { type Estimate, estimate, type Percentiles } from "../statistics/index.ts";
 import type { Chart } from "./chart.ts";
@@ -23,14 +22,10 @@ export interface Row extends Pick<Series, "place" | "source" | "timing" | "worke
 
 /** What a report carries for its script. */
 export interface ReportData {
+  places: string[];
   rows: Row[];
   /** The suites' charts, by the index in `data-chart`. */
   charts: Chart[];
-}
-
-/** A time with its interval, as "61.0 µs (58.2 µs to 66.1 µs)". */
-export function formatEstimate(time: Estimate | undefined): string {
-  return formatTime(time?.value) + (time?.interval ? ` (${time.interval.map(formatTime).join(" to ")})` : "");
 }
 
 /** The thesis's axes: floats by count, nested objects by depth for each breadth, empty messages by runs. */
@@ -74,7 +69,8 @@ function rowOf(series: Series): Row {
     ...{ place, source, timing, workers, batch, blocked, flaw, percentiles },
     ...placeOnAxis(series),
     payload: payload.spec ? payload.label : `${payload.label}, ${series.runs.toLocaleString("en-US")} runs`,
-    method: methodOf(series),
+    // Under a name of its own, so that no plot mixes it with results from a tab in front.
+    method: methodOf(series) + (series.hidden ? " (in a hidden tab)" : ""),
     dispatch: describeDispatch(series),
     time: blocks.length > 0 && percentiles.p50 !== undefined ? estimate(blocks) : undefined,
     all: samples?.all,
@@ -89,7 +85,8 @@ function json(value: unknown, digits: number): string {
 }
 
 /** The {@link ReportData} of some results, as JSON that is safe inside a script element. */
-export function reportJson({ series, exhibits }: Results): string {
+export function reportJson({ places, series, exhibits }: Results): string {
   const charts = exhibits.flatMap((exhibit) => exhibit.charts);
-  return `{"rows":[${series.map((one) => json(rowOf(one), 4)).join(",")}],"charts":${json(charts, 9)}}`;
+  const rows = series.map((one) => json(rowOf(one), 4));
+  return `{"places":${json([...places.keys()], 9)},"rows":[${rows.join(",")}],"charts":${json(charts, 9)}}`;
 }

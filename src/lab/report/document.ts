@@ -1,9 +1,9 @@
 import { type Advice, adviseSeries } from "../analysis/advice.ts";
 import { counted, type Gap, groupBy, type Results } from "../analysis/model.ts";
-import { SAMPLES_NEEDED } from "../statistics/index.ts";
 import { adviceMarkup, findingsMarkup } from "./answer.ts";
 import { reportJson } from "./data.ts";
-import { type Content, html, type Markup, suiteTable, table } from "./html.ts";
+import { badge, type Content, html, type Markup } from "./html.ts";
+import { table, titledTable } from "./tables.ts";
 
 /** What a report is made of, besides the results. */
 export interface DocumentParts {
@@ -17,15 +17,16 @@ export interface DocumentParts {
   scriptHash: string;
 }
 
-const select = (id: string, label: string): Markup => html`<label>${label}<select id="${id}"></select></label>`;
+/** Filters come from the address. `autocomplete` keeps the browser from restoring them behind the script's back. */
+const select = (id: string, label: string): Markup =>
+  html`<label>${label}<select id="${id}" autocomplete="off"></select></label>`;
 
 function explorer(trim: boolean): Markup {
-  const columns = ["Median block (95% interval)", "p50", "p99", "p99.9", "Maximum", "Main thread held", "Samples"];
   return html`<section id="explorer" hidden><h2>Round trips</h2>
 <div class="controls">
 ${select("workload", "Workload")}${select("timing", "Timing")}${select("dispatch", "Dispatch")}
 ${select("workers", "Workers")}${select("method", "Method")}${select("statistic", "Statistic")}
-<label class="switch"><input type="checkbox" id="trim"${trim && " checked"}>Trim to 5-95%</label>
+<label class="check"><input type="checkbox" id="trim" autocomplete="off"${trim && " checked"}>Trim to 5-95%</label>
 </div>
 <div class="grid" id="overview"></div>
 <h3>One result</h3>
@@ -33,10 +34,7 @@ ${select("workers", "Workers")}${select("method", "Method")}${select("statistic"
 <div class="grid" id="detail"></div>
 <p class="note" id="source"></p>
 <h3>Percentiles</h3>
-<div class="card" id="figures">${table("Percentiles", ["Payload", "Method", ...columns], [], [2, 3, 4, 5, 6, 7, 8])}</div>
-<p class="note">Never trimmed. A dash stands for too few samples: p50 and the maximum need ${SAMPLES_NEEDED.p50}, p99
-${SAMPLES_NEEDED.p99} and p99.9 ${SAMPLES_NEEDED.p999.toLocaleString("en-US")}. “× 8” means that a sample is the mean of up to 8 round
-trips, which understates the tail.</p>
+<div id="figures"></div>
 </section>`;
 }
 
@@ -44,13 +42,13 @@ function gapList(gaps: Gap[]): Content {
   if (gaps.length === 0) return html`<p class="muted">Every entry gave a result.</p>`;
   return [...groupBy(gaps, ({ status, reason }) => `${status}\n${reason}`).values()].map((same) => {
     const [{ status, reason }] = same;
-    return html`<details class="card gap"><summary><span class="badge ${status === "skipped" ? "warn" : "bad"}">${same.length} ${status}</span>
+    return html`<details class="card gap"><summary>${badge(status, `${same.length} ${status}`)}
 ${reason}</summary><ul class="note">${same.map(({ what }) => html`<li>${what}</li>`)}</ul></details>`;
   });
 }
 
 function problemList({ problems }: Results): Content {
-  const rows = problems.map(({ path, reason }) => [html`<span class="path">${path}</span>`, reason]);
+  const rows = problems.map(({ path, reason }) => [path, reason]);
   return (
     rows.length > 0 &&
     html`<details class="card problems"><summary>${counted(rows.length, "file")} could not be read, and
@@ -76,7 +74,7 @@ function body(results: Results, { name, trim }: DocumentParts): Markup {
       here.length > 0 &&
       here.map(
         (exhibit) => html`<h3>${exhibit.title}</h3><div class="grid">
-${exhibit.charts.map((chart) => html`<div data-chart="${charts.indexOf(chart)}"></div>`)}${exhibit.tables.map(suiteTable)}</div>`,
+${exhibit.charts.map((chart) => html`<div data-chart="${charts.indexOf(chart)}"></div>`)}${exhibit.tables.map(titledTable)}</div>`,
       )
     );
   };
@@ -92,7 +90,7 @@ ${exhibit.charts.map((chart) => html`<div data-chart="${charts.indexOf(chart)}">
 
   return html`<header><p class="brand">Stretto lab</p><h1>How should this app move its data?</h1>
 <p class="muted">${[name, ...totals].filter(Boolean).join(" · ")}</p></header>
-<nav aria-label="Report"><label>Device<select id="place">${places.map((place) => html`<option value="${place}">${place}</option>`)}</select></label>
+<nav aria-label="Report">${select("place", "Device")}
 <div>${hasTrips && html`<a href="#advice">Advice</a><a href="#findings">Findings</a><a href="#explorer">Round trips</a>`}
 ${exhibits.length > 0 && html`<a href="#suites">Suites</a>`}<a href="#gaps">Gaps</a><a href="#environment">Environment</a></div></nav>
 <main>${problemList(results)}

@@ -1,56 +1,35 @@
 import { counted } from "../analysis/model.ts";
 import type { View } from "../analysis/samples.ts";
-import { formatTime } from "../measure/format.ts";
 import { histogramChart, runsChart, STATISTICS, sizeChart, toFromRatio, workersChart } from "./charts.ts";
-import { formatEstimate, type Row } from "./data.ts";
-import { element, figure } from "./figure.ts";
+import type { Row } from "./data.ts";
+import { byId, elementOf } from "./dom.ts";
+import { figure } from "./figure.ts";
+import { html } from "./html.ts";
+import { percentileTable } from "./tables.ts";
 
-const byId = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
-/** Offers `names` in a select, keeping its choice if it can, and returns the choice. */
-function offer(id: string, names: string[]): string {
-  const select = byId<HTMLSelectElement>(id);
-  const chosen = names.includes(select.value) ? select.value : names[0];
-  select.replaceChildren(...names.map((name) => new Option(name, name)));
-  select.value = chosen;
+/** Offers `names` in the select `id`, and returns the choice: the one in `filters`, or else the first. */
+export function offer(id: string, names: string[], filters: URLSearchParams): string {
+  const chosen = names.find((name) => name === filters.get(id)) ?? names[0];
+  byId(id).replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
   return chosen;
-}
-
-/** Offers the values that `rows` have, and returns the test for the chosen one. */
-function filterBy(id: string, rows: Row[], nameOf: (row: Row) => string): (row: Row) => boolean {
-  const chosen = offer(id, [...new Set(rows.map(nameOf))].sort(inOrder));
-  return (row) => nameOf(row) === chosen;
 }
 
 const workersOf = ({ workers }: Row): string => counted(workers, "worker");
 const viewOf = (row: Row): View | undefined => (byId<HTMLInputElement>("trim").checked ? row.trimmed : row.all);
 const trimNote = (): string => (byId<HTMLInputElement>("trim").checked ? ", 5-95%" : "");
 
-function showTable(rows: Row[]): void {
-  const lines = rows.map((row) => {
-    const { count, p50, p99, p999, max } = row.percentiles;
-    const figures = [
-      formatEstimate(row.time),
-      ...[p50, p99, p999, max, row.blocked].map(formatTime),
-      count.toLocaleString("en-US") + (row.batch > 1 ? ` × ${row.batch}` : ""),
-    ];
-    const names = [row.payload, row.method].map((name) => element("td", "name", name));
-    return element("tr", "", ...names, ...figures.map((text) => element("td", "number", text)));
-  });
-  document.querySelector("#figures tbody")?.replaceChildren(...lines);
-}
-
-function showResult(rows: Row[]): void {
+function showResult(rows: Row[], filters: URLSearchParams): void {
   const names = rows.map(({ payload }, index) => {
     const earlier = rows.slice(0, index).filter((row) => row.payload === payload).length;
     return earlier > 0 ? `${payload} (${earlier + 1})` : payload;
   });
-  const row = rows[names.indexOf(offer("result", names))];
+  const row = rows[names.indexOf(offer("result", names, filters))];
   const view = viewOf(row);
   byId("source").textContent = [row.source, row.flaw].filter(Boolean).join(". ");
   if (!view) {
-    byId("detail").replaceChildren(element("p", "card", "The CSV of this result could not be read."));
+    byId("detail").replaceChildren(elementOf(html`<p class="card">The CSV of this result could not be read.</p>`));
     return;
   }
   const subject = `${row.method}, ${row.payload}, ${workersOf(row)}${trimNote()}`;
@@ -63,8 +42,13 @@ function showResult(rows: Row[]): void {
   );
 }
 
-/** Shows the plots and figures that the controls ask for. Each control offers only what those before it leave. */
-export function explore(everywhere: Row[], place: string): void {
+/** Shows the plots and figures that `filters` ask for. Each control offers only what those before it leave. */
+export function explore(everywhere: Row[], place: string, filters: URLSearchParams): void {
+  /** Offers the values that `rows` have, and returns the test for the chosen one. */
+  const filterBy = (id: string, rows: Row[], nameOf: (row: Row) => string): ((row: Row) => boolean) => {
+    const chosen = offer(id, [...new Set(rows.map(nameOf))].sort(inOrder), filters);
+    return (row) => nameOf(row) === chosen;
+  };
   let rows = everywhere.filter((row) => row.place === place).sort((a, b) => a.size - b.size);
   byId("explorer").hidden = rows.length === 0;
   if (rows.length === 0) return;
@@ -80,7 +64,7 @@ export function explore(everywhere: Row[], place: string): void {
   const chosen = ofWorkers.filter(hasMethod);
   const abroad = everywhere.filter((row) => [...settings, hasWorkers, hasMethod].every((test) => test(row)));
 
-  const statistic = offer("statistic", Object.keys(STATISTICS));
+  const statistic = offer("statistic", Object.keys(STATISTICS), filters);
   const time = (row: Row): ReturnType<typeof toFromRatio> => STATISTICS[statistic](row, viewOf(row));
   const ratio = (row: Row): ReturnType<typeof toFromRatio> => toFromRatio(row, viewOf(row));
   const label = `${statistic} round trip${statistic === "Mean" ? trimNote() : ""}, ${chosen[0].timing}`;
@@ -109,6 +93,9 @@ export function explore(everywhere: Row[], place: string): void {
     );
   }
   byId("overview").replaceChildren(...figures);
-  showTable(ofWorkers.toSorted((a, b) => a.size - b.size));
-  showResult(chosen);
+  const timed = ofWorkers
+    .toSorted((a, b) => a.size - b.size)
+    .map((row) => ({ ...row, names: [row.payload, row.method] }));
+  byId("figures").replaceChildren(elementOf(percentileTable(["Payload", "Method"], timed)));
+  showResult(chosen, filters);
 }

@@ -1,5 +1,3 @@
-import type { Table } from "../results/format.ts";
-
 /** Markup that is safe to insert. Only {@link html} makes it. */
 class Markup {
   readonly text: string;
@@ -26,21 +24,18 @@ export function html(parts: TemplateStringsArray, ...contents: Content[]): Marku
   return new Markup(parts.map((part, index) => part + render(contents[index])).join(""));
 }
 
-/** A table that scrolls sideways, by keyboard too. The columns listed in `numeric` are set to the right. */
-export function table(title: string, columns: string[], rows: Content[][], numeric: number[] = []): Markup {
-  const kind = (column: number): Content => numeric.includes(column) && html` class="number"`;
-  return html`<div class="scroll" tabindex="0" role="region" aria-label="${title}"><table>
-<thead><tr>${columns.map((name, column) => html`<th scope="col"${kind(column)}>${name}</th>`)}</tr></thead>
-<tbody>${rows.map((row) => html`<tr>${row.map((cell, column) => html`<td${kind(column)}>${cell}</td>`)}</tr>`)}</tbody>
-</table></div>`;
+/** Small print, if there is any. */
+export function note(text: string | false | undefined): Content {
+  return text && html`<p class="note">${text}</p>`;
 }
 
-/** A suite's own table, with its title. */
-export function suiteTable({ title, caption, columns, rows }: Table): Markup {
-  const isFigure = (cell: string | number): boolean => typeof cell === "number" || /^(-?\d|-?$)/.test(cell);
-  const numeric = [...columns.keys()].filter((column) => column > 0 && rows.every((row) => isFigure(row[column])));
-  const digits = (cell: string | number): string =>
-    typeof cell === "number" ? cell.toLocaleString("en-US", { maximumSignificantDigits: cell % 1 ? 4 : 15 }) : cell;
-  const cells = rows.map((row) => row.map(digits));
-  return html`<div class="card wide"><h4>${title}</h4>${table(title, columns, cells, numeric)}${caption && html`<p class="note">${caption}</p>`}</div>`;
+/** The colour of each status of an entry, and of each clear verdict on a finding. */
+const TONES: Record<string, string> = {
+  ...{ ok: "good", holds: "good", skipped: "warn", mixed: "warn" },
+  ...{ failed: "bad", crashed: "bad", "timed out": "bad", "does not hold": "bad" },
+};
+
+/** A label in the colour of a status or verdict. */
+export function badge(status: string, text = status): Markup {
+  return html`<span class="badge ${TONES[status]}">${text}</span>`;
 }

@@ -1,21 +1,21 @@
 import * as Plot from "@observablehq/plot";
-import type { Chart, ChartAxis, ChartPoint, ChartSeries } from "./chart.ts";
+import type { Axis } from "../results/format.ts";
+import type { Chart, ChartPoint, ChartSeries } from "./chart.ts";
+import { download } from "./dom.ts";
 import { formatValue } from "./units.ts";
 
-/** The size of a plot in pixels. Give the width that it will have, so that its text is not scaled. */
-export interface PlotSize {
-  width?: number;
-  height?: number;
-}
+/** The colour of each series, by its name. */
+type Colours = Map<string, string>;
 
 const SVG = "http://www.w3.org/2000/svg";
+const HEIGHT = 260;
 const COLOURS = 8;
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "star", "cross", "wye"] as const;
 const CHARACTER_WIDTH = 6.8;
 const LEGEND_ROW = 19;
 const MAX_DOTS = 40;
 
-function axisTitle({ label, unit }: ChartAxis): string {
+function axisTitle({ label, unit }: Axis): string {
   return unit && unit !== "ms" && unit !== "bytes" ? `${label} (${unit})` : label;
 }
 
@@ -37,7 +37,7 @@ function logTicks(values: number[], unit: string | undefined, most: number): num
   return undefined;
 }
 
-function numberScale(axis: ChartAxis, values: number[], ticks: number): Plot.ScaleOptions {
+function numberScale(axis: Axis, values: number[], ticks: number): Plot.ScaleOptions {
   const common = { label: axisTitle(axis), labelArrow: "none", ticks } as const;
   const tickFormat = (value: number): string => formatValue(value, axis.unit);
   if (axis.scale !== "log" && axis.unit === "bytes") {
@@ -62,7 +62,7 @@ function svgElement(name: string, attributes: Record<string, string | number>, t
 }
 
 /** The legend lies inside the SVG, so that an exported plot explains itself. */
-function legend(colours: Map<string, string>, width: number): { group: SVGElement; height: number } {
+function legend(colours: Colours, width: number): { group: SVGElement; height: number } {
   const group = svgElement("g", { "text-anchor": "start" });
   if (colours.size < 2) return { group, height: 0 };
   let [x, y] = [0, 12];
@@ -78,7 +78,7 @@ function legend(colours: Map<string, string>, width: number): { group: SVGElemen
 
 /** Leaves out the points that the axes cannot show. */
 function drawable({ x, y, series }: Chart): ChartSeries[] {
-  const fits = (value: number | string, axis: ChartAxis): boolean =>
+  const fits = (value: number | string, axis: Axis): boolean =>
     typeof value === "string" || (Number.isFinite(value) && (axis.scale !== "log" || value > 0));
   return series
     .map((one) => ({
@@ -98,7 +98,7 @@ function heights(series: ChartSeries[]): number[] {
  * The span of an upright axis. It starts at zero, or covers a factor of three, so that noise does not look like a
  * trend; and it cuts off an interval that would flatten the points.
  */
-function heightDomain(series: ChartSeries[], { scale }: ChartAxis): [number, number] {
+function heightDomain(series: ChartSeries[], { scale }: Axis): [number, number] {
   const all = heights(series);
   const tallest = Math.max(...series.flatMap(({ points }) => points.map(({ y }) => y)));
   const [low, high] = [Math.min(...all), Math.max(...all)];
@@ -112,12 +112,7 @@ function tooltip(chart: Chart, name: string): (point: ChartPoint) => string {
     `${name}\n${typeof x === "string" ? x : formatValue(x, chart.x.unit)}: ${formatValue(y, chart.y.unit)}`;
 }
 
-function uprightPlot(
-  chart: Chart,
-  series: ChartSeries[],
-  colours: Map<string, string>,
-  width: number,
-): Plot.PlotOptions {
+function uprightPlot(chart: Chart, series: ChartSeries[], colours: Colours, width: number): Plot.PlotOptions {
   const xs = series.flatMap(({ points }) => points.flatMap(({ x, until }) => (until === undefined ? [x] : [x, until])));
   const named = xs.some((x) => typeof x === "string");
   const x = (point: ChartPoint): number | string => (named ? String(point.x) : point.x);
@@ -152,12 +147,7 @@ function uprightPlot(
 }
 
 /** Bars of categories lie on their side, where long names fit on a phone. */
-function sidewaysPlot(
-  chart: Chart,
-  series: ChartSeries[],
-  colours: Map<string, string>,
-  width: number,
-): Plot.PlotOptions {
+function sidewaysPlot(chart: Chart, series: ChartSeries[], colours: Colours, width: number): Plot.PlotOptions {
   const values = heights(series);
   const base = chart.y.scale === "log" ? Math.min(...values) / 2 : 0;
   const category = (point: ChartPoint): string => String(point.x);
@@ -182,10 +172,10 @@ function sidewaysPlot(
   };
 }
 
-/** Draws a chart in the colours of theme.css. Needs a document. */
-export function drawChart(chart: Chart, { width = 640, height = 260 }: PlotSize = {}): SVGSVGElement {
+/** Draws a chart in the colours of theme.css. Give the width that it will have, so that its text is not scaled. */
+export function drawChart(chart: Chart, width = 640): SVGSVGElement {
   const series = drawable(chart);
-  const colours = new Map<string, string>();
+  const colours: Colours = new Map();
   for (const { name, colour = colours.size } of series) {
     if (!colours.has(name)) colours.set(name, `var(--series-${colour % COLOURS})`);
   }
@@ -198,7 +188,7 @@ export function drawChart(chart: Chart, { width = 640, height = 260 }: PlotSize 
   const svg = Plot.plot({
     ...options,
     width,
-    height: (options.height ?? height) + top,
+    height: (options.height ?? HEIGHT) + top,
     marginTop: top,
     marginRight: 24,
     marginBottom: 44,
@@ -241,9 +231,6 @@ function exportSvg(svg: SVGSVGElement): string {
 
 /** Offers a drawn plot for download. */
 export function downloadSvg(svg: SVGSVGElement): void {
-  const link = document.createElement("a");
   const name = (svg.getAttribute("aria-label") ?? "").replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 100);
-  link.download = `${name || "plot"}.svg`;
-  link.href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(exportSvg(svg))}`;
-  link.click();
+  download(`${name || "plot"}.svg`, new Blob([exportSvg(svg)], { type: "image/svg+xml" }));
 }
