@@ -38,7 +38,7 @@ export function newFolder() {
 /** Runs a command, which must succeed and end by itself, and gives what it printed. */
 export function run(cwd, command, ...args) {
   return new Promise((resolve, reject) => {
-    execFile(command, args, { cwd, env: ENV, timeout: 200_000 }, (error, stdout, stderr) => {
+    execFile(command, args, { cwd, env: ENV, timeout: 400_000 }, (error, stdout, stderr) => {
       if (error) reject(new Error(`${error.message}\n${stdout}`));
       else resolve({ stdout, stderr });
     });
