@@ -109,7 +109,7 @@ test("a marked function is preempted", async () => {
   expect(await createScheduler().run(stayBusy, [state])).toBe("preempted");
 });
 
-test("a link may end after its test has, without a warning from Jest", async () => {
+test("a link may end after its test has, and Jest says nothing of it", async () => {
   const worker = spawn();
   expect(await connect(worker).call.add(1, 2)).toBe(3);
   worker.terminate();
