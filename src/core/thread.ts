@@ -2,7 +2,9 @@ import { FOR_SERVERS } from "./build.ts";
 
 /** When a test file ends, Jest empties the objects that it has put on the global object. A link may still be open then. */
 const keepFromJest = <State>(state: State): State =>
-  Object.defineProperty(state, Symbol.for("$$jest-protect-from-deletion"), { value: [] });
+  typeof state === "object"
+    ? Object.defineProperty(state, Symbol.for("$$jest-protect-from-deletion"), { value: [] })
+    : state;
 
 /**
  * Makes the getter of state that a thread must have only once, even with two copies of the package in it. Nothing is
