@@ -54,9 +54,9 @@ export function onPasted(onRun: (entries: Entry[]) => void): void {
 /** Lists the built-in plans and suites, each with a button. */
 export function listPlans(onRun: (entries: Entry[]) => void): void {
   const cards = BUILT_IN_PLANS.map(
-    ({ name, about, entries }) => html`<div class="card"><h3>${name}</h3>
-<button type="button" class="starts" data-plan="${name}" aria-label="Run ${name}">Run</button>
-<p>${about}. ${counted(entries().length, "entry", "entries")}.</p></div>`,
+    ({ name, about, entries }) => html`<div class="card"><div class="heading"><h3>${name}</h3>
+<button type="button" class="starts" data-plan="${name}" aria-label="Run ${name}">Run</button></div>
+<small>${about}. ${counted(entries().length, "entry", "entries")}.</small></div>`,
   );
   byId("plan-list").innerHTML = html`${cards}`.text;
   onButton(byId("plan-list"), "plan", ({ dataset }) =>

@@ -19,18 +19,18 @@ export interface DocumentParts {
 
 /** Filters come from the address. `autocomplete` keeps the browser from restoring them behind the script's back. */
 const select = (id: string, label: string): Markup =>
-  html`<label>${label}<select id="${id}" autocomplete="off"></select></label>`;
+  html`<label class="field"><span>${label}</span><select id="${id}" autocomplete="off"></select></label>`;
 
 function explorer(trim: boolean): Markup {
   return html`<section id="explorer" hidden><h2>Round trips</h2>
-<div class="controls">
+<div class="grid narrow">
 ${select("workload", "Workload")}${select("timing", "Timing")}${select("dispatch", "Dispatch")}
 ${select("workers", "Workers")}${select("method", "Method")}${select("statistic", "Statistic")}
 <label class="check"><input type="checkbox" id="trim" autocomplete="off"${trim && " checked"}>Trim to 5-95%</label>
 </div>
 <div class="grid" id="overview"></div>
 <h3>One result</h3>
-<div class="controls">${select("result", "Payload")}</div>
+<div class="grid narrow">${select("result", "Payload")}</div>
 <div class="grid" id="detail"></div>
 <p class="note" id="source"></p>
 <h3>Percentiles</h3>
@@ -79,7 +79,7 @@ ${exhibit.charts.map((chart) => html`<div data-chart="${charts.indexOf(chart)}">
     );
   };
   const facts = (place: string): Markup =>
-    html`<dl class="card facts">${results.places.get(place)?.map(([fact, value]) => html`<div><dt>${fact}</dt><dd>${value}</dd></div>`)}</dl>`;
+    html`<dl class="card grid narrow">${results.places.get(place)?.map(([fact, value]) => html`<div><dt>${fact}</dt><dd>${value}</dd></div>`)}</dl>`;
   const trips = series.reduce((sum, { percentiles }) => sum + percentiles.count, 0);
   const hasTrips = series.length > 0;
   const totals = [
@@ -90,8 +90,8 @@ ${exhibit.charts.map((chart) => html`<div data-chart="${charts.indexOf(chart)}">
 
   return html`<header><p class="brand">Stretto lab</p><h1>How should this app move its data?</h1>
 <p class="muted">${[name, ...totals].filter(Boolean).join(" · ")}</p></header>
-<nav aria-label="Report">${select("place", "Device")}
-<div>${hasTrips && html`<a href="#advice">Advice</a><a href="#findings">Findings</a><a href="#explorer">Round trips</a>`}
+<nav class="heading" aria-label="Report">${select("place", "Device")}
+<div class="actions">${hasTrips && html`<a href="#advice">Advice</a><a href="#findings">Findings</a><a href="#explorer">Round trips</a>`}
 ${exhibits.length > 0 && html`<a href="#suites">Suites</a>`}<a href="#gaps">Gaps</a><a href="#environment">Environment</a></div></nav>
 <main>${problemList(results)}
 <noscript><p class="card">Plots and percentiles need JavaScript.</p></noscript>

@@ -18,9 +18,7 @@ const asset = (name: string): Promise<string> => readFile(assetUrl(name), "utf8"
 
 /** Writes report.html into a folder of results, and returns its path. Files that cannot be read are listed in it. */
 export async function writeReport(folder: string, { trim = false, results }: ReportOptions = {}): Promise<string> {
-  const [script, ...styles] = await Promise.all(
-    ["report.page.js", "theme.css", "results.css", "report.css"].map(asset),
-  );
+  const [script, ...styles] = await Promise.all(["report.page.js", "theme.css", "layout.css", "report.css"].map(asset));
   const text = renderDocument(results ?? (await readResults(folder)), {
     name: basename(resolve(folder)),
     trim,
