@@ -66,6 +66,7 @@ const shortenNames = (names, forBrowsers) => ({
 export async function bundleRuntime(folder, names = shortNames()) {
   await build({
     cwd: root,
+    checks: { pluginTimings: false },
     input: {
       index: "src/index.ts",
       "shared/index": "src/shared/index.ts",

@@ -6,7 +6,10 @@ import { Connection, type Party } from "./connection.ts";
 import type { Peer } from "./protocol.ts";
 import type { Endpoint, MessageSource, WindowLike } from "./types.ts";
 
-const threads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
+/** Next's edge runtime has a `process` with no version of Node, whose functions only throw. */
+const threads = globalThis.process?.versions?.node
+  ? globalThis.process.getBuiltinModule?.("node:worker_threads")
+  : undefined;
 
 /** Whether a value is an instance of a class of the web platform, in any realm. */
 const isA = (value: object, name: string): boolean => Object.prototype.toString.call(value) === `[object ${name}]`;

@@ -9,7 +9,12 @@ type Threads = typeof import("node:worker_threads");
 
 /** A Node built-in module, or undefined in a browser. Not an import, so that bundlers leave it alone. */
 export function builtin<Module>(name: string): Module | undefined {
-  return globalThis.process?.getBuiltinModule?.(name) as Module | undefined;
+  try {
+    return globalThis.process?.getBuiltinModule(name) as Module | undefined;
+  } catch {
+    // Next's edge runtime has a `process` whose functions only throw.
+    return undefined;
+  }
 }
 
 /** `node:worker_threads`, which Deno and Bun have too, or undefined in a browser. */

@@ -40,9 +40,14 @@ export function createTurn(callback: () => void): () => void {
     // A digest comes back from another thread sooner than a timer, but only a secure page has one.
     if (needsGap) crypto.subtle?.digest("SHA-1", new Uint8Array()).then(resume, resume);
     else if (canarySetAt === 0 || now() - canarySetAt <= TIMER_PATIENCE) {
-      channel ??= new MessageChannel();
-      channel.port1.onmessage = resume;
-      channel.port2.postMessage(0);
+      try {
+        channel ??= new MessageChannel();
+        channel.port1.onmessage = resume;
+        channel.port2.postMessage(0);
+      } catch (error) {
+        // An edge runtime has no channels, and goes on by the canary alone.
+        if (canarySetAt === 0) throw error;
+      }
     }
   };
 }

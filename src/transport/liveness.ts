@@ -25,7 +25,7 @@ export function scriptFailed(
 ): StrettoError {
   return message
     ? workerFailed(FOR_SERVERS && hasStarted ? "threw" : "threw as it started", error ?? new Error(message))
-    : workerFailed("script failed to load: check its URL, imports and headers");
+    : workerFailed(FOR_SERVERS ? "script failed to load: check its URL, imports and headers" : "script failed to load");
 }
 
 /** The error for a link that has been closed, by either end or with its port. */

@@ -26,7 +26,7 @@ test("blocking waits time out while the clock is frozen", async () => {
 });
 
 for (const platform of ["node", "browser"]) {
-  test(`every runtime entry loads where there are only the language's own globals (${platform})`, async () => {
+  test(`every runtime entry loads where there are only the language's own globals, and at the edge (${platform})`, async () => {
     const entries = ["stretto", "stretto/shared", "stretto/scheduler", "stretto/comlink"];
     const { outputFiles } = await build({
       stdin: {
@@ -41,5 +41,16 @@ for (const platform of ["node", "browser"]) {
       write: false,
     });
     assert.equal(runInNewContext(`${outputFiles[0].text}; typeof loaded.entry0.connect`), "function");
+    const refuse = () => assert.fail("Not in the edge runtime.");
+    const edge = {
+      process: { getBuiltinModule: refuse },
+      MessageChannel: refuse,
+      performance,
+      setTimeout,
+      clearTimeout,
+      queueMicrotask,
+    };
+    const job = "loaded.entry2.createScheduler().run(() => 3)";
+    assert.equal(await runInNewContext(`${outputFiles[0].text}; ${job}`, edge), 3);
   });
 }
