@@ -28,8 +28,8 @@ export const UNSEEN_WAKE_UP = 0.1;
 /** The most that waking is taken to slow a round trip, as a factor. */
 const MAX_WAKE_UP_FACTOR = 5;
 
-/** The chance, over all comparisons together, that scatter passes for a change. */
-const RISK = 0.05;
+/** The chance, over all comparisons together, that scatter passes for a change. Blocks give a cautious scatter already. */
+const RISK = { byRuns: 0.01, byBlocks: 0.05 };
 
 /** Measurements within this factor in size scatter alike, and are each other's peers. */
 const PEER_RANGE = 5;
@@ -138,7 +138,7 @@ export interface Judgement {
   verdict: Verdict;
 }
 
-function judge(own: Seen, peers: Seen[], risk: number, { tolerance, wakeUp }: Allowance): Judgement {
+function judge(own: Seen, peers: Seen[], comparisons: number, { tolerance, wakeUp }: Allowance): Judgement {
   const { before, after, change } = own;
   const scatter = scatterOf(own, peers);
   if (!scatter) return { ratio: { value: Math.exp(change) }, verdict: "too few samples" };
@@ -147,6 +147,7 @@ function judge(own: Seen, peers: Seen[], risk: number, { tolerance, wakeUp }: Al
   const ratio: Estimate = { value: Math.exp(change), interval: [Math.exp(change - reach), Math.exp(change + reach)] };
 
   const isRepeated = Math.min(before.length, after.length) >= RUNS_NEEDED;
+  const risk = (own.freedom > 0 ? RISK.byRuns : RISK.byBlocks) / comparisons;
   const least = Math.max(
     studentLimit(risk, scatter.freedom) * error,
     explained(own, tolerance, wakeUp ?? (isRepeated ? 0 : UNSEEN_WAKE_UP)),
@@ -175,6 +176,6 @@ export function judgePairs(pairs: readonly Pair[], allowance: Allowance): Judgem
         other.unit === own.unit &&
         Math.max(other.size / own.size, own.size / other.size) <= PEER_RANGE,
     );
-    return judge(own, peers, RISK / usable.length, allowance);
+    return judge(own, peers, usable.length, allowance);
   });
 }
