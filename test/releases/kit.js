@@ -28,6 +28,8 @@ export function plain(results) {
 
 /** The paths at which `now` lacks or changes something of `old`. An object may gain fields, but a list no items. */
 export function losses(old, now, path = "") {
+  // A release's CSV reader could round the last bit of a number the wrong way.
+  if (typeof old === "number" && typeof now === "number" && Math.abs(now - old) <= Math.abs(old) * 1e-15) return [];
   if (Object(old) !== old || Object(now) !== now) return Object.is(old, now) ? [] : [path];
   if (Array.isArray(old) && old.length !== now.length) return [`${path}.length`];
   return Object.keys(old).flatMap((key) => losses(old[key], now[key], `${path}.${key}`));

@@ -25,6 +25,7 @@ test("a field that is lost or changed is noticed, and a new one is let through",
   const old = { a: [{ b: 1 }], c: "text" };
   assert.deepEqual(losses(old, { a: [{ b: 1, more: 2 }], c: "text" }), []);
   assert.deepEqual(losses(old, { a: [{ b: 2 }] }), [".a.0.b", ".c"]);
+  assert.deepEqual(losses([0.1, 0.1], [0.10000000000000002, 0.100000000001]), [".1"]);
   assert.deepEqual(losses(old, { a: [], c: "text" }), [".a.length"]);
 });
 
