@@ -32,7 +32,7 @@ await Promise.all([
   bundlePreemption(root, bundles),
   bundlePools(root, bundles),
   bundlePoolPatterns(root, bundles),
-  // The codecs load native add-ons in Node, and would run slower without them. esbuild cannot be bundled.
+  // The codecs load native add-ons in Node, and would run slower without them. The other three cannot be bundled.
   bundle(
     "node",
     [
@@ -44,7 +44,7 @@ await Promise.all([
       "workers/link-worker.ts",
       "workers/rows-worker.ts",
     ],
-    ["msgpackr", "cbor-x", "esbuild"],
+    ["msgpackr", "cbor-x", "esbuild", "send", "mime-types"],
   ),
   bundle("node", ["workers/synckit-worker.ts"], ["synckit"]),
   bundle(
