@@ -29,8 +29,8 @@ export const readText = (...path) => readFileSync(join(...path), "utf8");
 export const tool = (path) => join(CHECKOUT, "node_modules", path);
 
 /** Makes a folder that lasts as long as this process. */
-export function newFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "stretto installs-")));
+export function newFolder(prefix = "stretto installs-") {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }

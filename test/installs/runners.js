@@ -18,7 +18,8 @@ const RUNNERS = {
 };
 
 async function installApp(name, tarball) {
-  const app = join(newFolder(), name);
+  // @vitest/web-worker cannot load a worker from a path with a space.
+  const app = join(newFolder("stretto-runners-"), name);
   cpSync(new URL(`runners/${name}`, import.meta.url), app, { recursive: true });
   await run(app, "npm", "install", "--include=dev", "--prefer-offline", "--no-audit", "--no-fund", tarball);
   return app;
