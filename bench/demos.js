@@ -1,13 +1,12 @@
 // Measures the audio and server demos as they are built, in one mode: node bench/demos.js DEMO MODE [SECONDS]
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { get } from "node:http";
 import { tmpdir } from "node:os";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { findBrowser } from "../dist/lab/launcher/index.js";
+import { startNode } from "../dist/lab/launcher/processes.js";
 import { startLab } from "../dist/lab/server/lab.js";
 
 /** Plays with the stalls on, and reads the page's own figures. */
@@ -35,10 +34,10 @@ async function audio(mode, seconds) {
 
 /** Four clients ask for posters. Thumbnails are asked for on a fixed beat, so that a slow answer hides no others. */
 async function server(mode, seconds) {
-  const script = fileURLToPath(new URL("../examples/server/server.js", import.meta.url));
-  const child = spawn(process.execPath, [script], { stdio: ["ignore", "pipe", "inherit"] });
-  process.on("exit", () => child.kill());
-  const [origin] = /http\S+/.exec(await once(child.stdout, "data"));
+  const child = startNode(new URL("../examples/server/server.js", import.meta.url));
+  const printed = await Promise.race([once(child.process.stdout, "data"), child.ended]);
+  if (typeof printed === "string") throw new Error(`The server ${printed}`);
+  const [origin] = /http\S+/.exec(printed);
   const time = async (picture) => {
     const start = performance.now();
     const [response] = await once(get(`${origin}${mode}/${picture}?caption=Stretto`), "response");

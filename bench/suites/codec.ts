@@ -2,8 +2,7 @@ import { Encoder as CborEncoder } from "cbor-x";
 import { Packr } from "msgpackr";
 import { createDecoder, createEncoder, NO_ROOM } from "../../src/codec/index.ts";
 import { echoWorkload, measure, type Variant } from "../../src/lab/measure/index.ts";
-import { budget, type Suite } from "../suite.ts";
-import { toFindings } from "../timings.ts";
+import { budget, type Suite, toFindings } from "./cases.ts";
 
 function strettoCodec(): Variant<unknown> {
   // Inline: nothing may go round the codec as an attachment.
@@ -45,8 +44,8 @@ export const codec: Suite = {
   cases: [
     {
       name: "1,000 records",
-      async run(context) {
-        const workload = echoWorkload({ kind: "records", count: 1000 }, context.seed);
+      async measure(context) {
+        const workload = echoWorkload({ kind: "records", count: 1000 }, context.entry.seed);
         return toFindings(await measure(contenders(), workload, budget(context, 2000)), { msgpackr: 1, "cbor-x": 1 });
       },
     },

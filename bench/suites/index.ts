@@ -1,26 +1,21 @@
-import type { Suite } from "../suite.ts";
-import { blocking } from "./blocking.ts";
-import { calls } from "./calls.ts";
+import { frames } from "../../src/lab/suites/frames/index.ts";
+import { blocking } from "./blocking/index.ts";
+import { idle } from "./calls/idle.ts";
+import { payloads, records } from "./calls/payloads.ts";
+import { calls, message, pinned } from "./calls/small.ts";
+import { values } from "./calls/values.ts";
+import type { Suite } from "./cases.ts";
 import { codec } from "./codec.ts";
-import { idle } from "./idle.ts";
-import { large } from "./large.ts";
-import { memory } from "./memory.ts";
-import { message } from "./message.ts";
-import { objects } from "./objects.ts";
-import { patterns, pinnedPatterns } from "./patterns.ts";
-import { payloads } from "./payloads.ts";
-import { pinned } from "./pinned.ts";
-import { poolPatterns } from "./pool-patterns.ts";
-import { pools } from "./pools.ts";
-import { preemption } from "./preemption.ts";
-import { records } from "./records.ts";
-import { regions } from "./regions.ts";
+import { large } from "./links/large.ts";
+import { objects } from "./links/objects.ts";
+import { regions } from "./links/regions.ts";
+import { streams } from "./links/streams.ts";
+import { patterns, pinnedPatterns } from "./patterns/index.ts";
+import { preemption } from "./preemption/index.ts";
 import { ring } from "./ring.ts";
 import { scheduler } from "./scheduler.ts";
-import { streams } from "./streams.ts";
-import { values } from "./values.ts";
 
-/** Every suite, in the order in which they run. A new suite needs only its file and a place here. */
+/** The suites for every engine, in the order in which they run. A new suite needs only its file and a place here. */
 export const SUITES: readonly Suite[] = [
   patterns,
   pinnedPatterns,
@@ -37,10 +32,11 @@ export const SUITES: readonly Suite[] = [
   streams,
   objects,
   regions,
-  pools,
-  poolPatterns,
   scheduler,
   preemption,
   idle,
-  memory,
+  frames,
 ];
+
+/** Those for which the whole engine is held to one core. */
+export const ON_ONE_CORE: readonly Suite[] = [pinnedPatterns, pinned];

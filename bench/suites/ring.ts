@@ -1,8 +1,7 @@
 import { RingBuffer } from "ringbuf.js";
 import { measure, type Variant, type Workload } from "../../src/lab/measure/index.ts";
 import { Ring } from "../../src/shared/index.ts";
-import { budget, type Case, type Suite } from "../suite.ts";
-import { toFindings } from "../timings.ts";
+import { budget, type Case, type Suite, toFindings } from "./cases.ts";
 
 /** Blocks in one run, so that awaiting the run adds next to nothing. */
 const BLOCKS = 200;
@@ -48,7 +47,7 @@ function blocksOf(length: number): Workload<Float32Array> {
 function ringCase(length: number, capacity: number): Case {
   return {
     name: `${length.toLocaleString("en")} floats, ring of ${capacity.toLocaleString("en")}`,
-    async run(context) {
+    async measure(context) {
       const measured = await measure(contenders(length, capacity), blocksOf(length), budget(context, 1000));
       return toFindings(measured, { "ringbuf.js": 1 });
     },

@@ -3,8 +3,7 @@ import { expectedResult, workUnit } from "../../src/lab/measure/work.ts";
 import { Random } from "../../src/lab/statistics/index.ts";
 import { createScheduler } from "../../src/scheduler/index.ts";
 import { type JobRunner, jobRunners, POST_TASK, REACT } from "../methods/schedulers.ts";
-import { budget, type Context, type Findings, type Suite } from "../suite.ts";
-import { type Targets, toFindings } from "../timings.ts";
+import { budget, type Findings, type Suite, type SuiteContext, type Targets, toFindings } from "./cases.ts";
 
 const BURST = 1000;
 /** Timers are of random lengths, since one of 10 ms would fall in step with rounds of 5. */
@@ -35,7 +34,7 @@ function checkQueued(count: number, queued: unknown): void {
   if (queued !== count) throw new Error(`${queued} of ${count} jobs were queued.`);
 }
 
-async function emptyJobs(context: Context): Promise<Findings> {
+async function emptyJobs(context: SuiteContext): Promise<Findings> {
   const contenders = jobRunners().map(({ name, submit }) => ({ name, run: (count: number) => burst(submit, count) }));
   const workload = { next: () => BURST, check: checkQueued, operations: BURST };
   const targets: Targets = { [REACT]: 0.8 };
@@ -66,14 +65,14 @@ async function timerDelays({ grind }: JobRunner, random: Random): Promise<number
   return delays;
 }
 
-async function timersUnderLoad(context: Context): Promise<Findings> {
-  const random = new Random(context.seed);
+async function timersUnderLoad(context: SuiteContext): Promise<Findings> {
+  const random = new Random(context.entry.seed);
   const contenders = jobRunners().map((runner) => ({
     name: runner.name,
     maxBatch: 1,
     runBlock: () => timerDelays(runner, random),
   }));
-  return toFindings(await measureBlocks(contenders, { ...budget(context, 4000), warmUp: 0 }), {});
+  return toFindings(await measureBlocks(contenders, { ...budget(context, 4000), warmUp: 0 }));
 }
 
 const queueName = (size: number): string => `${size.toLocaleString("en-US")} queued`;
@@ -93,7 +92,7 @@ function queueOf(size: number, random: Random): BlockVariant {
   };
 }
 
-async function longQueues({ quick, seed }: Context): Promise<Findings> {
+async function longQueues({ quick, entry: { seed } }: SuiteContext): Promise<Findings> {
   const random = new Random(seed);
   const contenders = QUEUES.map((size) => queueOf(size, random));
   const measured = await measureBlocks(contenders, { seed, warmUp: 0, timeBox: 1, minRounds: quick ? 1 : undefined });
@@ -105,8 +104,8 @@ export const scheduler: Suite = {
   name: "scheduler",
   about: "jobs on one thread, at default options",
   cases: [
-    { name: "an empty job, in bursts of 1,000", run: emptyJobs },
-    { name: "delay of a timer during a long job", run: timersUnderLoad },
-    { name: "a job in a queue with random deadlines", run: longQueues },
+    { name: "an empty job, in bursts of 1,000", measure: emptyJobs },
+    { name: "delay of a timer during a long job", measure: timersUnderLoad },
+    { name: "a job in a queue with random deadlines", measure: longQueues },
   ],
 };

@@ -1,5 +1,6 @@
 // A trial is the life of one worker, called by one way, in a new process or frame. It starts the worker, then sends
-// it loads, one after another. Of the lab, it imports only this folder and the check of payloads.
+// it loads, one after another. Of the lab, it imports only this folder, the check of payloads and the
+// child's side of a process.
 import type { Api } from "./api.ts";
 
 /** A way to call a worker. */
@@ -7,12 +8,10 @@ export interface Way {
   name: string;
   /** The URL of the module for the main thread, which exports an {@link Open} as `open`. */
   main: string;
-  /** The URL of the worker's script. */
-  worker: string;
+  /** The URL of the worker's script. A pool has none, and its `main` exports an {@link OpenPool} as `openPool`. */
+  worker?: string;
   /** Holds a Stretto link to messages. */
   transport?: "message";
-  /** Makes the way a pool of this many workers. Its module then exports an {@link OpenPool} as `openPool`. */
-  poolSize?: number;
 }
 
 /** The worker's functions, as the main thread calls them. */
@@ -21,8 +20,8 @@ export type Calls = { [Name in keyof Api]: (...args: Parameters<Api[Name]>) => P
 /** Connects to a worker that has only just been created. `transport` is for Stretto, and is read after the calls. */
 export type Open = (worker: Worker, way: Way) => { calls: Calls; transport?(): string | undefined };
 
-/** Makes a pool, which starts its own workers from `script`. */
-export type OpenPool = (script: URL, size: number) => ReturnType<Open>;
+/** Makes the pool of that name, which starts its own workers. */
+export type OpenPool = (name: string) => Promise<ReturnType<Open>>;
 
 /** The sequences of calls that a trial can send. */
 export type LoadName = "first" | "frame" | "chain" | "burst" | "handler" | "loop" | "in-flight";

@@ -3,12 +3,11 @@ import { type Host, LOADS, valueAt } from "./loads.ts";
 import type { LoadName, Open, OpenPool, TrialOrder, TrialResult, Way } from "./protocol.ts";
 
 async function openWay(way: Way, startWorker: (script: URL) => Worker): Promise<ReturnType<Open>> {
-  const script = new URL(way.worker);
-  if (way.poolSize) {
+  if (!way.worker) {
     const { openPool }: { openPool: OpenPool } = await import(way.main);
-    return openPool(script, way.poolSize);
+    return openPool(way.name);
   }
-  const worker = startWorker(script);
+  const worker = startWorker(new URL(way.worker));
   const { open }: { open: Open } = await import(way.main);
   return open(worker, way);
 }

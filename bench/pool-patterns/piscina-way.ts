@@ -1,9 +1,0 @@
-import { Piscina } from "piscina";
-import type { OpenPool } from "../../src/lab/patterns/protocol.ts";
-import { callsThrough } from "./calls.ts";
-
-/** Piscina at its defaults, but for the size. */
-export const openPool: OpenPool = (script, size) => {
-  const pool = new Piscina({ filename: script.href, minThreads: size, maxThreads: size });
-  return { calls: callsThrough((name, input) => pool.run(input, { name })) };
-};

@@ -1,4 +1,0 @@
-import { expose } from "stretto";
-import { add, echo, work } from "./tasks.ts";
-
-expose({ add, echo, work });

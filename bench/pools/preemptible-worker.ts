@@ -1,5 +1,0 @@
-import { expose } from "../../src/index.ts";
-import { createScheduler } from "../../src/scheduler/index.ts";
-import { churn, urgent } from "./work.ts";
-
-expose({ churn, urgent }, { scheduler: createScheduler() });

@@ -1,0 +1,4 @@
+import { runAsWorker } from "synckit";
+import { box } from "./box.ts";
+
+runAsWorker(box);

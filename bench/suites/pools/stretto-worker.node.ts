@@ -1,0 +1,4 @@
+import { expose } from "stretto";
+import * as tasks from "./tasks.node.ts";
+
+expose({ ...tasks });

@@ -1,4 +1,0 @@
-import { runAsWorker } from "synckit";
-import { box } from "../box.ts";
-
-runAsWorker(box);
