@@ -18,7 +18,7 @@ symlinkSync(root, join(bundles, "node_modules/stretto"), "junction");
 writeFileSync(join(bundles, "package.json"), JSON.stringify({ type: "module" }));
 
 /** The lab and the package's entries. The patterns' API is bundled, so that a pool's worker has one file to load. */
-const BUILT = /^((lab|cli)\/(?!patterns\/api\.ts)|((shared|scheduler|compiler)\/)?index\.ts$)/;
+const BUILT = /^((lab|cli)\/(?!suites\/patterns\/trial\/api\.ts)|((shared|scheduler|compiler)\/)?index\.ts$)/;
 
 /** Has Node load those from dist/, where the lab finds its own files. */
 const fromDist = {

@@ -6,7 +6,7 @@ import { type JobRunner, jobRunners, POST_TASK, REACT } from "../methods/schedul
 import { budget, type Findings, type Suite, type SuiteContext, type Targets, toFindings } from "./cases.ts";
 
 const BURST = 1000;
-/** Timers are of random lengths, since one of 10 ms would fall in step with rounds of 5. */
+/** Timers are of random lengths, since a fixed 10 ms would always meet the scheduler's 5 ms rounds at one point. */
 const TIMER_MS = { least: 5, most: 14 };
 const LOAD_MS = 150;
 const QUEUES = [1_000_000, 100_000, 10_000, 1000];

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { suiteTables } from "../../dist/cli/start-table.js";
-import { api } from "../../dist/lab/patterns/api.js";
-import { LOADS } from "../../dist/lab/patterns/loads.js";
 import { trialFolder } from "../../dist/lab/suites/patterns/launch.js";
 import { PATTERNS } from "../../dist/lab/suites/patterns/patterns.js";
 import { figureOf, measurePatterns } from "../../dist/lab/suites/patterns/rounds.js";
 import { patternTables } from "../../dist/lab/suites/patterns/tables.js";
+import { api } from "../../dist/lab/suites/patterns/trial/api.js";
+import { LOADS } from "../../dist/lab/suites/patterns/trial/loads.js";
 import { waysIn } from "../../dist/lab/suites/patterns/ways.js";
 
 const folder = trialFolder();

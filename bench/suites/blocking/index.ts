@@ -19,7 +19,7 @@ import { box } from "./box.ts";
 
 const SCRIPT = new URL("./blocking.worker.js", import.meta.url);
 const SPEED_UP = 10;
-/** "Full frame rate": at most one frame in twenty is lost. */
+/** The frame rate counts as full if at most one frame in twenty is lost. */
 const FRAME_RATE = 0.95;
 const WARM_UP_CALLS = 100_000;
 const CALLS = 1_000_000;

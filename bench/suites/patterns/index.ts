@@ -1,9 +1,10 @@
 // The lab's app patterns, with further ways, and with each pattern as a case.
-import type { Way } from "../../../src/lab/patterns/protocol.ts";
+
 import { trialFolder } from "../../../src/lab/suites/patterns/launch.ts";
 import { PATTERNS, type Pattern, targetsOf } from "../../../src/lab/suites/patterns/patterns.ts";
 import { measurePatterns, type PatternResult, ROUNDS } from "../../../src/lab/suites/patterns/rounds.ts";
 import { speedUpOf } from "../../../src/lab/suites/patterns/tables.ts";
+import type { Way } from "../../../src/lab/suites/patterns/trial/protocol.ts";
 import { WAY, wayAt, waysIn } from "../../../src/lab/suites/patterns/ways.ts";
 import { type Case, isV8, type Suite, type SuiteContext, skip, type Timed, timed } from "../cases.ts";
 

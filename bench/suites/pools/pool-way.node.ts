@@ -1,4 +1,4 @@
-import type { OpenPool } from "../../../src/lab/patterns/protocol.ts";
+import type { OpenPool } from "../../../src/lab/suites/patterns/trial/protocol.ts";
 import { POOLS, SIZE } from "./open.ts";
 
 /** The calls of a trial, through the pool of that name. */

@@ -1,7 +1,7 @@
 // What every pool's workers do. Only Stretto's preemptible worker gets this file through the compiler.
 import { createRequire } from "node:module";
 import type Mustache from "mustache";
-import { api } from "../../../src/lab/patterns/api.ts";
+import { api } from "../../../src/lab/suites/patterns/trial/api.ts";
 
 const TEMPLATE = "<em>{{me}} loves {{you}}</em> ".repeat(80);
 

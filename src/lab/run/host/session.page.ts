@@ -6,7 +6,8 @@ import { LIFELINE_PATH, type Order, runSession } from "./session.ts";
 /** A browser goes on starting up for a while after it has opened the page. */
 const SETTLE_MS = 1000;
 
-// Each side learns of the other's death when this request ends. A host that was killed cannot close the browser.
+// The host never finishes answering this request, so it ends only when one side dies. If the tab crashes, the host sees
+// it end. If the host is killed, it cannot close the browser, so the page closes itself.
 const leave = (): void => window.close();
 fetch(LIFELINE_PATH)
   .then((response) => response.text())

@@ -30,9 +30,9 @@ class Silence extends Error {}
 
 /** How long an engine may take to start, in ms. */
 const START_TIMEOUT = 60_000;
-/** What a session gets beyond an entry's own time-out, in ms: for its pause, its rare notices, and to report itself. */
+/** The ms added to an entry's time-out before its process is killed, so that the process can report the time-out itself. */
 const GRACE = 3000;
-/** A process serves this many entries at most. */
+/** A session is the life of one process or browser. It runs this many entries at most. */
 const SESSION_ENTRIES = 100;
 /** Engines are slow to free the memory of ended workers, so an entry that holds this much gets a process to itself. */
 const HEAVY_BYTES = 32 * 2 ** 20;

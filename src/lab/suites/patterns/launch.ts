@@ -1,17 +1,17 @@
 // Gives each trial a process or a frame of its own.
 import { askNode } from "../../launcher/processes.ts";
 import { realClock } from "../../measure/index.ts";
-import type { TrialOrder, TrialResult } from "../../patterns/protocol.ts";
 import { assetUrl } from "../../run/assets.ts";
+import type { TrialOrder, TrialResult } from "./trial/protocol.ts";
 
 const inPage = typeof document !== "undefined";
 
 /** Time for the browser to end the last trial's worker, in ms. */
 const SETTLE_MS = 50;
 
-/** Where a trial's files are: the modules of src/lab/patterns in Node, and their bundles in a page. */
+/** Where a trial's files are: the modules of trial/ in Node, and their bundles in a page. */
 export function trialFolder(): URL {
-  return inPage ? assetUrl() : new URL("../../patterns/", import.meta.url);
+  return inPage ? assetUrl() : new URL("./trial/", import.meta.url);
 }
 
 function inProcess(order: TrialOrder, folder: URL, signal: AbortSignal): Promise<TrialResult> {
@@ -39,7 +39,7 @@ async function inFrame(order: TrialOrder, folder: URL, signal: AbortSignal): Pro
       };
       addEventListener("message", onMessage, { signal: ended.signal });
       signal.addEventListener("abort", () => reject(signal.reason), { signal: ended.signal });
-      // WebKit gives the wrong source to a message that is posted by a tail call.
+      // The braces matter: WebKit gives the wrong `source` to a message that is posted by a tail call.
       frame.onload = () => {
         frame.contentWindow?.postMessage({ ...order, way }, location.origin);
       };

@@ -1,4 +1,4 @@
-import type { LoadName } from "../../patterns/protocol.ts";
+import type { LoadName } from "./trial/protocol.ts";
 
 /** One way in which apps call a worker, and the figure by which it is judged. */
 export interface Pattern {
@@ -13,7 +13,7 @@ export interface Pattern {
   comlinkTarget?: number;
 }
 
-/** The app patterns. They stand in the order of their loads. */
+/** The app patterns. They are listed in the order in which a trial sends their loads. */
 export const PATTERNS: readonly Pattern[] = [
   { name: "start", title: "new Worker to the first answer", load: "first", figure: "start", target: 0.75 },
   { name: "first", title: "the first 1,000 calls", load: "first", target: 1 },

@@ -1,12 +1,12 @@
 import { realClock, timerResolution } from "../../measure/index.ts";
-import type { LoadResult, TrialOrder, TrialResult, Way } from "../../patterns/protocol.ts";
 import { estimate, Random } from "../../statistics/index.ts";
 import { launchTrial } from "./launch.ts";
 import type { Pattern } from "./patterns.ts";
+import type { LoadResult, TrialOrder, TrialResult, Way } from "./trial/protocol.ts";
 
 /** What to measure. */
 export interface RoundOptions {
-  /** Some of `PATTERNS`, in its order. Earlier loads are sent all the same, so a figure does not depend on the choice. */
+  /** Some of `PATTERNS`, in its order. Loads before a chosen one are still sent, so that the worker is equally warm. */
   patterns: readonly Pattern[];
   ways: readonly Way[];
   /** Where a trial's files are. */

@@ -1,4 +1,4 @@
-import type { Way } from "../../patterns/protocol.ts";
+import type { Way } from "./trial/protocol.ts";
 
 /** The name of each way. */
 export const WAY = {

@@ -1,5 +1,5 @@
 // The calls of each load. Answers are kept, and checked only while no clock runs.
-import { checkPayload } from "../payloads/check.ts";
+import { checkPayload } from "../../../payloads/check.ts";
 import type { Calls, LoadName, LoadResult } from "./protocol.ts";
 
 /** What a load needs of its engine. */

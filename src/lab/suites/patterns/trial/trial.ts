@@ -1,4 +1,4 @@
-import { checkPayload } from "../payloads/check.ts";
+import { checkPayload } from "../../../payloads/check.ts";
 import { type Host, LOADS, valueAt } from "./loads.ts";
 import type { LoadName, Open, OpenPool, TrialOrder, TrialResult, Way } from "./protocol.ts";
 

@@ -1,7 +1,7 @@
 // The Node process of a trial.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker as NodeWorker } from "node:worker_threads";
-import { answerParent } from "../launcher/parent.ts";
+import { answerParent } from "../../../launcher/parent.ts";
 import type { TrialOrder } from "./protocol.ts";
 import { runTrial } from "./trial.ts";
 
