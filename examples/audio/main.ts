@@ -1,5 +1,5 @@
 import { capabilities } from "stretto";
-import { byId, type Mode, onMode, say, show } from "../common/panel.ts";
+import { byId, clear, type Mode, onMode, say, show } from "../common/panel.ts";
 import { plain, stretto } from "./players.ts";
 import { BUFFER, RATE } from "./synth.ts";
 import type { Tally } from "./worklet.ts";
@@ -15,7 +15,7 @@ let stalls = 0;
 async function play(signal: AbortSignal): Promise<void> {
   const context = new AudioContext({ sampleRate: RATE });
   signal.addEventListener("abort", () => context.close());
-  // With no output device, or no leave to play, a context stays suspended and reports no error.
+  // With no output device, or no permission to play, a context stays suspended and reports no error.
   const hint = setTimeout(
     () => signal.aborted || say("The browser has not started the sound. Is there an output?"),
     2000,
@@ -83,6 +83,7 @@ show({ buffer: `${(1000 * BUFFER) / RATE} ms` });
 byId("play").addEventListener("click", () => restart(!playing));
 onMode((chosen) => {
   mode = chosen;
+  clear("underruns", "silence", "played", "stalls");
   restart(playing !== undefined);
 });
 stall();

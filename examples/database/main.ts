@@ -1,5 +1,5 @@
 import { connect, type Link, release } from "stretto";
-import { byId, say, show } from "../common/panel.ts";
+import { byId, clear, say, show } from "../common/panel.ts";
 import type { Row } from "./statement.ts";
 import { type Actions, showAnswer, showRefusal, showTodos } from "./view.ts";
 import type { Api } from "./worker.ts";
@@ -12,7 +12,7 @@ const text = byId<HTMLInputElement>("text");
 
 function fail({ message }: Error): void {
   controls.disabled = true;
-  show({ tabs: "–", queries: "–", statements: "–" });
+  clear("tabs", "queries", "statements");
   say(
     `The database's worker failed. ${message} To try again, close this page's other tabs and reload. ` +
       "Stretto's package leaves SQLite out, so this demo needs “npm run lab” in a clone.",

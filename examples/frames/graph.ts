@@ -1,7 +1,8 @@
 import type { Mode } from "../common/panel.ts";
 
 const SECONDS = 60;
-const MARGIN = { left: 56, edge: 20 };
+/** In CSS pixels, as are all lengths here. */
+const MARGIN = { left: 36, right: 10, top: 14, bottom: 26 };
 const COLOURS: Record<Mode, string> = { plain: "--series-1", stretto: "--series-0" };
 
 /** Makes the frame-rate graph, and gives the function that adds a second to it. */
@@ -10,26 +11,38 @@ export function createGraph(canvas: HTMLCanvasElement): (rate: number, mode: Mod
   const seconds: { rate: number; mode: Mode }[] = [];
 
   function draw(): void {
+    // The bitmap follows the element's size. A fixed one would shrink on a phone, and its text with it.
+    const { clientWidth: width, clientHeight: height } = canvas;
+    canvas.width = width * devicePixelRatio;
+    canvas.height = height * devicePixelRatio;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+
     const theme = getComputedStyle(canvas);
-    const top = Math.ceil(Math.max(60, ...seconds.map(({ rate }) => rate - 5)) / 30) * 30;
-    const width = (canvas.width - MARGIN.left - MARGIN.edge) / SECONDS;
-    const floor = canvas.height - MARGIN.edge;
-    const scale = (floor - 2 * MARGIN.edge) / top;
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    pen.font = "16px system-ui, sans-serif";
-    for (let rate = 0; rate <= top; rate += 30) {
-      pen.fillStyle = theme.getPropertyValue("--line");
-      pen.fillRect(MARGIN.left, floor - rate * scale, width * SECONDS, 1);
-      pen.fillStyle = theme.getPropertyValue("--muted");
-      pen.fillText(String(rate), MARGIN.edge, floor - rate * scale + 5);
-    }
+    const fastest = Math.max(60, ...seconds.map(({ rate }) => rate - 5));
+    const tick = fastest > 150 ? 60 : 30;
+    const top = Math.ceil(fastest / tick) * tick;
+    const barWidth = (width - MARGIN.left - MARGIN.right) / SECONDS;
+    const floor = height - MARGIN.bottom;
+    const scale = (floor - MARGIN.top) / top;
+    pen.fillStyle = theme.getPropertyValue("--line");
+    for (let rate = 0; rate <= top; rate += tick)
+      pen.fillRect(MARGIN.left, floor - rate * scale, barWidth * SECONDS, 1);
+
+    pen.fillStyle = theme.getPropertyValue("--muted");
+    pen.font = "13px system-ui, sans-serif";
+    pen.fillText(`${SECONDS} s ago`, MARGIN.left, height - 8);
+    pen.textAlign = "right";
+    pen.fillText("now", width - MARGIN.right, height - 8);
+    for (let rate = 0; rate <= top; rate += tick) pen.fillText(String(rate), MARGIN.left - 6, floor - rate * scale + 5);
+
     seconds.forEach(({ rate, mode }, index) => {
+      const left = width - MARGIN.right - (seconds.length - index) * barWidth;
       pen.fillStyle = theme.getPropertyValue(COLOURS[mode]);
-      pen.fillRect(MARGIN.left + index * width, floor + 1, width - 3, -2 - rate * scale);
+      pen.fillRect(left, floor + 1, 0.8 * barWidth, -2 - rate * scale);
     });
   }
 
-  draw();
+  new ResizeObserver(draw).observe(canvas);
   return (rate, mode) => {
     if (seconds.push({ rate, mode }) > SECONDS) seconds.shift();
     draw();

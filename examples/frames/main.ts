@@ -1,72 +1,57 @@
-// The page around the benchmark: its controls and its figures. The jobs are in workload/.
-import { byId, type Mode, onMode, show } from "../common/panel.ts";
+// The page around the benchmark: its controls. The jobs are in workload/.
+import { byId, type Mode, onMode, say, show } from "../common/panel.ts";
+import { CYCLE_MS, showFigures } from "./figures.ts";
 import { createGraph } from "./graph.ts";
 import { generateTasks, type Run, start } from "./workload/main.ts";
 
-/** The task set repeats itself after this many seconds, and the figures look back as far. */
-const CYCLE = 10;
-
-const tasks = await generateTasks(CYCLE * 1000, 1);
+const tasks = await generateTasks(CYCLE_MS, 1);
 const addToGraph = createGraph(byId("graph"));
-const isOn = (id: string): boolean => byId<HTMLInputElement>(id).checked;
+const field = byId<HTMLInputElement>("keys");
+const typist = byId<HTMLInputElement>("typist");
 let mode: Mode;
-let run: Run;
-let stop = new AbortController();
+let run: Run | undefined;
+let stop: AbortController | undefined;
 
-/** Shows each second of a run once it is over. After a stall, several are. */
-function watch({ log }: Run, signal: AbortSignal): void {
-  const seconds: { latencies: number[]; taskTime: number }[] = [];
-  let end = 1000;
-  const update = (): void => {
-    for (; (log.frames.at(-1) ?? 0) >= end; end += 1000) {
-      const rate = log.frames.splice(
-        0,
-        log.frames.findIndex((time) => time >= end),
-      ).length;
-      if (seconds.push({ latencies: log.latencies.splice(0), taskTime: log.taskTime }) > CYCLE) seconds.shift();
-      log.taskTime = 0;
-      const latencies = seconds.flatMap((second) => second.latencies);
-      const busy = seconds.reduce((sum, second) => sum + second.taskTime, 0);
-      addToGraph(rate, mode);
-      show({
-        rate,
-        latency: latencies.length > 0 ? `${Math.round(Math.max(...latencies))} ms` : "–",
-        utilisation: (busy / (seconds.length * 1000)).toFixed(2),
-        missed: `${log.missed} of ${log.jobs}`,
-        encrypted: log.encrypted,
-        block: log.block,
-      });
-    }
-  };
-  const timer = setInterval(update, 100);
-  signal.addEventListener("abort", () => clearInterval(timer));
+/** Shows the field's whole value, which is right after any kind of edit, in place of the typist's text. */
+function followField(at: number): void {
+  typist.checked = false;
+  run?.setText(field.value, at);
 }
 
 function restart(): void {
-  stop.abort();
+  stop?.abort();
+  run = undefined;
   // A hidden tab has no frames to measure.
   if (document.hidden) return;
   stop = new AbortController();
-  show({ rate: "–", latency: "–", utilisation: "–", missed: "–", encrypted: 0, block: "", echo: "", problem: "" });
+  show({ echo: "" });
+  say("");
   run = start({
     // On a device that the load overwhelms, EDF would put the late jobs before the keys.
     policy: mode === "stretto" ? "fp" : undefined,
-    aes: isOn("aes"),
-    tasks: isOn("tasks") ? tasks : [],
-    keysPerSecond: isOn("typist") ? 10 : 0,
+    aes: byId<HTMLInputElement>("aes").checked,
+    tasks: byId<HTMLInputElement>("tasks").checked ? tasks : [],
+    keysPerSecond: typist.checked ? 10 : 0,
     duration: Infinity,
+    // On such a device plain JavaScript never catches up, so each freeze would be longer than the one before.
+    skipAfter: 3000,
     box: byId("box"),
     echo: byId("echo"),
     signal: stop.signal,
   });
-  run.ended.catch((error) => show({ problem: String(error) }));
-  watch(run, stop.signal);
+  const { signal } = stop;
+  run.ended.catch((error) => signal.aborted || say(String(error)));
+  showFigures(run, (rate) => addToGraph(rate, mode), signal);
+  if (field.value) followField(performance.now());
 }
 
 onMode((chosen) => {
   mode = chosen;
   restart();
 });
-byId("load").addEventListener("change", restart);
+byId("load").addEventListener("change", ({ target }) => {
+  if (target === typist && typist.checked) field.value = "";
+  restart();
+});
 document.addEventListener("visibilitychange", restart);
-byId("keys").addEventListener("input", (event) => run.press((event as InputEvent).data ?? "", event.timeStamp));
+field.addEventListener("input", ({ timeStamp }) => followField(timeStamp));

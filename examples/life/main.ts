@@ -1,24 +1,21 @@
 import { capabilities } from "stretto";
-import { byId, onMode, say, show } from "../common/panel.ts";
-import { type Engine, plain, pooled } from "./engines.ts";
+import { byId, clear, type Mode, onMode, say, show } from "../common/panel.ts";
+import { plain, stretto } from "./engines.ts";
 import { type Grids, HEIGHT, seed, WIDTH } from "./life.ts";
 
 /** An opaque blue, as the bytes of one pixel. */
 const ALIVE = new Uint32Array(Uint8Array.of(60, 130, 235, 255).buffer)[0];
+/** The times shown are the means of this many calls, so that they can be read. */
+const SAMPLES = 20;
 
 const { sharedMemory, reason, fix } = capabilities();
 const Memory = sharedMemory ? SharedArrayBuffer : ArrayBuffer;
-const grids: Grids = [new Uint8Array(new Memory(WIDTH * HEIGHT)), new Uint8Array(new Memory(WIDTH * HEIGHT))];
-const engines = { plain, stretto: sharedMemory ? pooled() : undefined };
 const canvas = Object.assign(byId<HTMLCanvasElement>("world"), { width: WIDTH, height: HEIGHT });
 const picture = new ImageData(WIDTH, HEIGHT);
-let engine: Engine | undefined;
-let fresh = true;
+let mode: Mode;
+let running: AbortController | undefined;
 
-/** A moving average, so that a figure can be read. */
-const smooth = (mean: number, sample: number): number => mean + (sample - mean) / 10;
-
-function draw(generation: number): void {
+function draw(grids: Grids, generation: number): void {
   const cells = grids[generation % 2];
   const pixels = new Uint32Array(picture.data.buffer);
   let alive = 0;
@@ -30,36 +27,45 @@ function draw(generation: number): void {
   show({ generation, alive });
 }
 
-/** The controls take effect only between two calls, when no worker is at the barrier or writing to a grid. */
-async function run(): Promise<never> {
-  let each = 0;
-  let held = 0;
-  for (let generation = 0; ; ) {
-    if (fresh) {
-      fresh = false;
-      generation = 0;
-      seed(grids[0]);
-    }
-    draw(generation);
+/** Runs from generation 0 until `signal` aborts. Its grids are new, since the last run's workers may still be writing. */
+async function run(signal: AbortSignal): Promise<void> {
+  const grids: Grids = [new Uint8Array(new Memory(WIDTH * HEIGHT)), new Uint8Array(new Memory(WIDTH * HEIGHT))];
+  seed(grids[0]);
+  draw(grids, 0);
+  if (mode === "stretto" && !sharedMemory) return say(`A shared grid needs shared memory. ${reason} ${fix}`);
+  const engine = { plain, stretto }[mode]();
+  signal.addEventListener("abort", () => engine.close?.());
+  await engine.ready;
+
+  const steps = Number(byId<HTMLSelectElement>("steps").value);
+  const calls: { held: number; each: number }[] = [];
+  const mean = (time: "held" | "each"): number => calls.reduce((sum, call) => sum + call[time], 0) / calls.length;
+  for (let generation = 0; ; generation += steps) {
     await new Promise(requestAnimationFrame);
-    if (!engine) continue;
-    const { advance, threads } = engine;
-    const steps = Number(byId<HTMLSelectElement>("steps").value);
+    signal.throwIfAborted();
     const start = performance.now();
-    const done = advance(grids, generation, steps);
-    held = smooth(held, performance.now() - start);
+    const done = engine.advance(grids, generation, steps);
+    const held = performance.now() - start;
     await done;
-    generation += steps;
-    each = smooth(each, (performance.now() - start) / steps);
-    show({ threads, each: `${each.toFixed(2)} ms`, held: `${held.toFixed(1)} ms` });
+    signal.throwIfAborted();
+    if (calls.push({ held, each: (performance.now() - start) / steps }) > SAMPLES) calls.shift();
+    show({ threads: engine.threads, each: `${mean("each").toFixed(2)} ms`, held: `${mean("held").toFixed(1)} ms` });
+    draw(grids, generation + steps);
   }
 }
 
-byId("restart").addEventListener("click", () => {
-  fresh = true;
+function restart(): void {
+  running?.abort();
+  running = new AbortController();
+  const { signal } = running;
+  clear("each", "held", "threads");
+  say("");
+  run(signal).catch((error) => signal.aborted || say(`${error} Press “Start again” to try once more.`));
+}
+
+byId("restart").addEventListener("click", restart);
+byId("steps").addEventListener("change", restart);
+onMode((chosen) => {
+  mode = chosen;
+  restart();
 });
-onMode((mode) => {
-  engine = engines[mode];
-  say(engine ? "" : `A shared grid needs shared memory. ${reason} ${fix}`);
-});
-run().catch((error) => say(`${error} Reload the page to start again.`));

@@ -6,7 +6,7 @@ import { type Grids, HEIGHT, step } from "./life.ts";
 export interface Team {
   size: number;
   barrier: Barrier;
-  /** A counter. A broadcast gives all workers the same arguments, so each draws its band from this. */
+  /** A counter. A broadcast gives all workers the same arguments, so each takes the next number as its band. */
   tickets: Uint32Array;
 }
 

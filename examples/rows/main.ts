@@ -1,35 +1,43 @@
-import { connect } from "stretto";
 import { showLongestFrame } from "../common/longest-frame.ts";
-import { byId, type Mode, onMode, show } from "../common/panel.ts";
-import type { Order } from "./orders.ts";
-import type { Api } from "./worker.ts";
+import { byId, clear, type Mode, onMode, say, show } from "../common/panel.ts";
+import { type Source, startSource } from "./source.ts";
 
-const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
-const link = connect<Api>(worker);
 const button = byId<HTMLButtonElement>("load");
 const forgetFrames = showLongestFrame();
 let mode: Mode;
+/** The worker. The first load starts it. */
+let source: Source | undefined;
 
-const fetchOrders: Record<Mode, (count: number) => Promise<Order[]>> = {
-  stretto: (count) => link.call.orders(count),
-  plain: (count) =>
-    new Promise((resolve) => {
-      worker.addEventListener("message", ({ data }) => resolve(data), { once: true });
-      worker.postMessage(count);
-    }),
-};
+/** Ends the worker, so that rows which are on their way never arrive, and clears the figures. */
+function reset(): void {
+  source?.link.close();
+  source = undefined;
+  button.disabled = false;
+  forgetFrames();
+  clear("time", "rows", "sum");
+  say("");
+}
 
 async function load(): Promise<void> {
-  const asked = mode;
-  const start = performance.now();
+  source ??= startSource();
+  const asked = source;
+  const count = Number(byId<HTMLSelectElement>("count").value);
   button.disabled = true;
+  clear("time", "rows", "sum");
+  say("");
   try {
-    const orders = await fetchOrders[asked](Number(byId<HTMLSelectElement>("count").value));
+    await asked.link.ready;
+    const start = performance.now();
+    const orders = await asked.orders[mode](count);
     const time = `${(performance.now() - start).toFixed(0)} ms`;
+    if (asked !== source) return;
     const cents = orders.reduce((sum, order) => sum + order.cents, 0);
-    if (asked === mode) show({ time, rows: orders.length, sum: (cents / 100).toFixed(2) });
-  } finally {
+    show({ time, rows: orders.length, sum: (cents / 100).toFixed(2) });
     button.disabled = false;
+  } catch (error) {
+    if (asked !== source) return;
+    reset();
+    say(`${error} Press “Load” to try once more.`);
   }
 }
 
@@ -42,7 +50,6 @@ function animate(time: number): void {
 button.addEventListener("click", load);
 onMode((chosen) => {
   mode = chosen;
-  forgetFrames();
-  show({ time: "–", rows: "–", sum: "–" });
+  reset();
 });
 requestAnimationFrame(animate);

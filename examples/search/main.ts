@@ -1,5 +1,5 @@
 import { showLongestFrame } from "../common/longest-frame.ts";
-import { byId, type Mode, onMode, show } from "../common/panel.ts";
+import { byId, clear, type Mode, onMode, show } from "../common/panel.ts";
 import type { Book } from "./books.ts";
 import { plain, stretto } from "./search.ts";
 
@@ -43,6 +43,7 @@ onMode((chosen) => {
   mode = chosen;
   counts = { finished: 0, cancelled: 0 };
   forgetFrames();
-  show({ ...counts, time: "–" });
+  show(counts);
+  clear("time");
   update();
 });

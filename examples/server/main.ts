@@ -1,78 +1,57 @@
 // The server's page: it makes the requests, and times them as a client sees them.
-import { byId, type Mode, onMode, show } from "../common/panel.ts";
+import { byId, type Mode, onMode, say, show } from "../common/panel.ts";
+import { type Picture, type Round, startRound } from "./clients.ts";
 
 const DEADLINE_MS = 25;
 const WINDOW_MS = 5000;
-/** A browser opens six connections to a server, and the thumbnails must not wait for one. */
-const CLIENTS = 4;
-
-type Picture = "poster" | "thumbnail";
 
 let mode: Mode;
 let loaded = false;
-let round: AbortController | undefined;
-let since = 0;
-let answers: { picture: Picture; end: number; ms: number }[] = [];
-const latest = new Map<Picture, string>();
-
-/** Asks for a picture again and again, with `pause` ms after each answer. */
-async function keepAsking(picture: Picture, pause: number, signal: AbortSignal): Promise<void> {
-  try {
-    for (;;) {
-      const query = new URLSearchParams({ caption: byId<HTMLInputElement>("caption").value });
-      const start = performance.now();
-      const response = await fetch(`/${mode}/${picture}?${query}`, { signal });
-      const body = await response.text();
-      if (response.status === 404) throw "This page needs its own server. In a clone: node examples/server/server.js";
-      if (!response.ok) throw body;
-      const end = performance.now();
-      answers.push({ picture, end, ms: end - start });
-      latest.set(picture, body);
-      if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
-    }
-  } catch (error) {
-    if (signal.aborted) return;
-    show({ notice: String(error) });
-    byId("notice").hidden = false;
-  }
-}
+let round: Round | undefined;
 
 function restart(): void {
-  round?.abort();
-  round = new AbortController();
-  since = performance.now();
-  answers = [];
-  byId("notice").hidden = true;
+  const caption = (): string => byId<HTMLInputElement>("caption").value;
+  round = startRound({ mode, loaded, caption, after: round?.stop() });
   show({ load: loaded ? "Stop the load" : "Start the load" });
-  showFigures();
-  keepAsking("thumbnail", 20, round.signal);
-  for (let i = 0; loaded && i < CLIENTS; i++) keepAsking("poster", 0, round.signal);
+  showRound(round);
 }
 
-function showFigures(): void {
+function showFigures(round: Round): void {
   const now = performance.now();
-  answers = answers.filter(({ end }) => end > now - WINDOW_MS);
-  const times = answers.flatMap(({ picture, ms }) => (picture === "thumbnail" ? [ms] : [])).sort((a, b) => a - b);
+  round.requests = round.requests.filter(({ end = now }) => end > now - WINDOW_MS);
+  const thumbnails = round.requests.filter(({ picture }) => picture === "thumbnail");
+  const times = thumbnails.flatMap(({ ok, start, end = now }) => (ok ? [end - start] : [])).sort((a, b) => a - b);
   const percentile = (share: number): string =>
     times.length > 0 ? `${times[Math.ceil(share * times.length) - 1].toFixed(1)} ms` : "–";
-  const seconds = Math.max(Math.min(now - since, WINDOW_MS), 1) / 1000;
+  // A thumbnail that failed is late too, and so is one that is overdue and still on its way.
+  const due = thumbnails.filter(({ start, end }) => end !== undefined || now - start > DEADLINE_MS).length;
+  const onTime = times.filter((ms) => ms <= DEADLINE_MS).length;
+  const posters = round.requests.filter(({ picture, ok }) => picture === "poster" && ok).length;
+  const seconds = Math.min(now - (round.began ?? now), WINDOW_MS) / 1000;
   show({
     p50: percentile(0.5),
     p99: percentile(0.99),
-    late: `${times.filter((ms) => ms > DEADLINE_MS).length} of ${times.length}`,
-    rate: ((answers.length - times.length) / seconds).toFixed(1),
+    late: due > 0 ? `${due - onTime} of ${due}` : "–",
+    rate: seconds > 0 ? (posters / seconds).toFixed(1) : "–",
   });
 }
 
-function showPictures(): void {
-  for (const [picture, svg] of latest) {
-    const image = byId<HTMLImageElement>(picture);
-    const source = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-    if (image.src !== source) Object.assign(image, { src: source, hidden: false });
-  }
-  latest.clear();
+function showPicture(picture: Picture, svg: string): void {
+  const image = byId<HTMLImageElement>(picture);
+  const source = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+  if (image.src !== source) Object.assign(image, { src: source, hidden: false });
 }
 
+function showRound(round: Round): void {
+  showFigures(round);
+  for (const [picture, svg] of round.pictures) showPicture(picture, svg);
+  round.pictures.clear();
+  const [failure] = round.failures.values();
+  say(failure ? `${failure} The page keeps trying.` : "");
+}
+
+// The demo's own server has this page at its root, and cannot know whether a lab is running, or on which port.
+byId(location.pathname === "/" ? "no-lab" : "lab").hidden = false;
 byId("load").addEventListener("click", () => {
   loaded = !loaded;
   restart();
@@ -81,7 +60,4 @@ onMode((chosen) => {
   mode = chosen;
   restart();
 });
-setInterval(() => {
-  showFigures();
-  showPictures();
-}, 250);
+setInterval(() => round && showRound(round), 250);

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { bundleRoots } from "../../dist/lab/server/bundles.js";
 import { startServer } from "../../dist/lab/server/index.js";
 import { inChromium, serveLab, visit } from "../page/driver.js";
+import { checkGuide } from "./kit.js";
 
 const DEMO = "examples/database/";
 const FIRST = ["[x] Open this page", "[ ] Open a second tab", "[ ] Tick this in that tab"];
@@ -39,6 +40,7 @@ test("database: two tabs see each other's changes, and a closed tab's live query
   const first = await open();
   await first.click(`#demos a[href="/${DEMO}"]`);
   await counts(first, ONE_TAB);
+  await checkGuide(first);
   const [second] = await Promise.all([context.waitForEvent("page"), first.click("text=Open a second tab >> nth=0")]);
   await counts(first, TWO_TABS);
   await listed(second, FIRST);

@@ -1,4 +1,5 @@
 // What the tests of the demos share.
+import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -13,6 +14,25 @@ export async function importExample(path) {
 
 /** Moves the page's switch. */
 export const choose = (page, mode) => page.check(`#mode [value=${mode}]`);
+
+/** Moves the switch, and gives the text of some figures as it is straight afterwards, before any other task. */
+export const figuresAfterSwitch = (page, ids) =>
+  page.evaluate((ids) => {
+    document.querySelector("#mode input:not(:checked)").click();
+    return ids.map((id) => document.getElementById(id).textContent);
+  }, ids);
+
+/** Waits until an element shows a text. */
+export const shows = (page, id, hasText) => page.locator(`#${id}`, { hasText }).waitFor();
+
+/** Checks that the page names each figure that it marks as one to watch, and says where Stretto is slower. */
+export async function checkGuide(page) {
+  const guide = (await page.innerText("#watch")).replaceAll(/\s+/g, " ");
+  const labels = await page.locator(".watch dt").allTextContents();
+  assert.notEqual(labels.length, 0);
+  for (const label of labels) assert.ok(guide.includes(`“${label.split(/,| \(/)[0]}”`), label);
+  if (await page.isVisible("#mode")) assert.match(await page.innerText("#slower"), /^Where Stretto is slower\. \S/);
+}
 
 /** The number that a figure starts with. */
 export const figure = async (page, id) => Number.parseFloat(await page.textContent(`#${id}`));

@@ -2,9 +2,19 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import Fuse from "fuse.js";
 import { inChromium, visit } from "../page/driver.js";
-import { above, choose, dropIsolation, figure, importExample, MODES } from "./kit.js";
+import {
+  above,
+  checkGuide,
+  choose,
+  dropIsolation,
+  figure,
+  figuresAfterSwitch,
+  importExample,
+  MODES,
+  shows,
+} from "./kit.js";
 
-test("the lab links to each demo, which fits a phone and links back", inChromium, async (t) => {
+test("the lab links to each demo, which fits a phone, says what to watch and links back", inChromium, async (t) => {
   const { open, url } = await visit(t, { viewport: { width: 360, height: 740 } });
   const page = await open();
   await page.click("nav >> text=Demos");
@@ -13,9 +23,35 @@ test("the lab links to each demo, which fits a phone and links back", inChromium
     await page.click(`#demos a[href="/examples/${name}/"]`);
     await page.waitForSelector("#mode :checked");
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
-    await page.click('a[href="/"], a[href^="/#"]');
+    await checkGuide(page);
+    await page.click('a[href="/#demos"]');
     await page.waitForURL((address) => address.href.split("#")[0] === url);
   }
+});
+
+test("the mode is in the address, and is the one that runs after Back, Forward and reload", inChromium, async (t) => {
+  const { open, url } = await visit(t);
+  const page = await open("examples/rows/");
+  const expectMode = async (mode) => {
+    await above(page, "threads", 0);
+    const running = (await figure(page, "threads")) > 1 ? "stretto" : "plain";
+    assert.deepEqual(
+      [running, await page.inputValue("#mode :checked"), page.url()],
+      [mode, mode, `${url}examples/life/?other=1&mode=${mode}#end`],
+    );
+  };
+  await page.goto(`${url}examples/life/?other=1#end`);
+  await choose(page, "plain");
+  await page.goto(`${url}examples/audio/`);
+  await page.goBack();
+  await expectMode("plain");
+  await page.reload();
+  await expectMode("plain");
+  await choose(page, "stretto");
+  await page.goBack();
+  assert.equal(page.url(), `${url}examples/rows/`);
+  await page.goForward();
+  await expectMode("stretto");
 });
 
 test("audio: both modes play the synthesiser's samples, and stalls starve the plain one", inChromium, async (t) => {
@@ -52,7 +88,9 @@ test("audio: both modes play the synthesiser's samples, and stalls starve the pl
   await workerEnded;
   await above(page, "underruns", 1);
   await above(page, "silence", 0);
-  assert.equal(await page.textContent("#buffer"), "64 ms");
+  await page.click("#play");
+  const figures = await figuresAfterSwitch(page, ["underruns", "silence", "played", "stalls", "buffer"]);
+  assert.deepEqual(figures, ["–", "–", "–", "–", "64 ms"]);
   assert.equal(await page.isVisible("#notice"), false);
 });
 
@@ -93,10 +131,11 @@ test("life: the picture is the plain code's generation, however the switch moves
   };
   await above(page, "generation", 0);
   await look("stretto");
+  assert.deepEqual(await figuresAfterSwitch(page, ["each", "held", "threads"]), ["–", "–", "–"]);
   await look("plain");
-  // One switch in each task, so that many come while the workers are in the middle of a call.
+  // One switch in each task, so that they come while the workers are starting or in the middle of a call.
   await page.evaluate(async () => {
-    for (let i = 0; i < 40; i++) {
+    for (let i = 0; i < 10; i++) {
       document.querySelector("#mode input:not(:checked)").click();
       await new Promise((resolve) => setTimeout(resolve, i % 7));
     }
@@ -109,7 +148,7 @@ test("life: the picture is the plain code's generation, however the switch moves
   const grids = [new Uint8Array(WIDTH * HEIGHT), new Uint8Array(WIDTH * HEIGHT)];
   seed(grids[0]);
   let at = 0;
-  for (const { generation, alive, cells } of pictures) {
+  for (const { generation, alive, cells } of pictures.sort((a, b) => a.generation - b.generation)) {
     while (at < generation) step(grids, at++);
     assert.ok(cells === grids[at % 2].join(""), `generation ${generation} differs`);
     assert.equal(alive, cells.replaceAll("0", "").length);
@@ -169,6 +208,39 @@ test("rows: both modes deliver every row, and the dot moves", inChromium, async 
     await above(page, "time", 0);
     assert.deepEqual([await figure(page, "rows"), await figure(page, "sum")], [200_000, cents / 100]);
     assert.notEqual(await place(), before);
+  }
+
+  // A freeze just before a switch belongs to the old mode, so the next frame is timed from the switch.
+  const { shown, sinceSwitch } = await page.evaluate(async () => {
+    document.getElementById("load").click();
+    for (const end = performance.now() + 200; performance.now() < end; );
+    const switched = performance.now();
+    document.querySelector("#mode input:not(:checked)").click();
+    await new Promise(requestAnimationFrame);
+    return { shown: document.getElementById("frame").textContent, sinceSwitch: performance.now() - switched };
+  });
+  assert.ok(Number.parseFloat(shown) <= Math.ceil(sinceSwitch), `${shown} of ${sinceSwitch}`);
+  // So does the load that was under way. Its worker ends, and no rows come.
+  await Promise.all(page.workers().map((worker) => worker.waitForEvent("close")));
+  assert.deepEqual([await page.textContent("#rows"), await page.isEnabled("#load")], ["–", true]);
+  assert.equal(await page.isVisible("#notice"), false);
+});
+
+test("life and rows say that a worker did not load, and then start again", inChromium, async (t) => {
+  const { open, context } = await visit(t);
+  for (const [name, button, progress] of [
+    ["life", "#restart", "generation"],
+    ["rows", "#load", "rows"],
+  ]) {
+    await context.route("**/worker.js", (route) => route.abort());
+    const page = await open(`examples/${name}/`);
+    if (name === "rows") await page.click(button);
+    await shows(page, "notice", "to try once more");
+    await context.unrouteAll();
+    await page.click(button);
+    await above(page, progress, 0);
+    assert.equal(await page.isVisible("#notice"), false);
+    await page.close();
   }
 });
 

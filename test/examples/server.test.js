@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { poster, thumbnail } from "../../examples/server/render.js";
 import { inChromium, visit } from "../page/driver.js";
-import { above, choose, MODES } from "./kit.js";
+import { above, checkGuide, choose, figuresAfterSwitch, MODES, shows } from "./kit.js";
 
 const SCRIPT = fileURLToPath(new URL("../../examples/server/server.js", import.meta.url));
 const CAPTION = `</text><b>"é" & 'x'`;
@@ -115,7 +115,43 @@ test("the page loads the server in both modes, and a caption stays text", inChro
   assert.equal(await page.isVisible("#notice"), false);
 });
 
-test("served by the lab, the page says how to start its server", inChromium, async (t) => {
-  const page = await (await visit(t)).open("examples/server/");
+test("the page outlives failed requests, and one mode's requests do not delay the other's", inChromium, async (t) => {
+  const page = await (await visit(t)).context.newPage();
+  await page.goto(origin);
+  await checkGuide(page);
+  assert.equal(await page.locator("a:visible").count(), 0, "its server knows of no lab");
+  for (const [fail, notice] of [
+    [(route) => route.abort(), "The server did not answer"],
+    [(route) => route.fulfill({ status: 503, body: "Full." }), "The server answered 503: Full."],
+  ]) {
+    await page.route("**/thumbnail?*", fail);
+    await shows(page, "notice", notice);
+  }
+  await page.unrouteAll();
+  await page.waitForSelector("#notice", { state: "hidden" });
+  await above(page, "p50", 0);
+
+  let hold;
+  const plainRequest = new Promise((resolve) => {
+    hold = resolve;
+  });
+  await page.route("**/plain/*", hold);
+  assert.deepEqual(await figuresAfterSwitch(page, ["p50", "p99", "late", "rate"]), ["–", "–", "–", "–"]);
+  const held = await plainRequest;
+  await shows(page, "late", /^1 of 1$/);
+  const events = [];
+  page.on("request", (request) => request.url().includes("/stretto/") && events.push("stretto asked"));
+  await choose(page, "stretto");
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  events.push("plain answered");
+  await held.continue();
+  await above(page, "p50", 0);
+  assert.deepEqual(events.slice(0, 2), ["plain answered", "stretto asked"]);
+});
+
+test("served by the lab, the page says how to start its server, and links to that lab", inChromium, async (t) => {
+  const { open, url } = await visit(t);
+  const page = await open("examples/server/");
+  assert.equal(await page.locator("a:visible").evaluate(({ href }) => href), `${url}#demos`);
   assert.match(await page.innerText("#notice:visible"), /node examples\/server\/server\.js/);
 });

@@ -16,6 +16,8 @@ export interface Setup {
   keysPerSecond: number;
   /** For how many ms jobs are released. */
   duration: number;
+  /** A job that has not begun this many ms after its deadline is skipped, and counts as missed. By default none is. */
+  skipAfter?: number;
   box: HTMLElement;
   echo: HTMLElement;
   signal: AbortSignal;
@@ -40,25 +42,32 @@ export interface Log {
 /** A run of the benchmark. */
 export interface Run {
   log: Log;
-  /** Types a text, as of a time on the clock of `performance.now()`. */
-  press(text: string, at: number): void;
+  /** Stops the typist, and replaces the whole text, as of a time on the clock of `performance.now()`. */
+  setText(text: string, at: number): void;
+  /** How many AES and periodic jobs are past their deadline and have not ended. They are not in the log yet. */
+  countOverdue(): number;
   /** Resolves once every job has ended and every key is on screen, or at an abort. Rejects if a job fails. */
   ended: Promise<void>;
 }
 
 /** The paper's deadlines. The AES task is released by a key, but at most once in its deadline. */
 const DEADLINE = { box: 10, input: 32, aes: 500 };
-const SHOWN_CHARACTERS = 64;
+/** The typist keeps this many of its last characters, and AES takes as many from the end of any text. */
+const LAST_CHARACTERS = 64;
 const SCRIPT = "the quick brown fox jumps over the lazy dog while a grey box glides from side to side ";
 
 /** Starts the box, the typist and the load. */
-export function start({ policy, aes, tasks, keysPerSecond, duration, box, echo, signal }: Setup): Run {
+export function start(setup: Setup): Run {
+  const { policy, aes, tasks, keysPerSecond, duration, skipAfter = Infinity, box, echo, signal } = setup;
   const scheduler = policy && createScheduler({ policy });
   const log: Log = { frames: [], latencies: [], taskTime: 0, jobs: 0, missed: 0, encrypted: 0, block: "" };
   const origin = performance.now();
   const unseenKeys: number[] = [];
+  const unfinishedJobs = new Set<{ due: number }>();
   let text = "";
+  let typistStopped = false;
   let nextAes = 0;
+  let aesTimer: ReturnType<typeof setTimeout> | undefined;
   /** The timers and jobs that the run still waits for. */
   let open = 0;
   let running = true;
@@ -77,11 +86,14 @@ export function start({ policy, aes, tasks, keysPerSecond, duration, box, echo, 
   }
 
   function releaseLoad(job: () => void, at: number, deadline: number): void {
+    const entry = { due: at + deadline };
+    unfinishedJobs.add(entry);
     const counted = (): void => {
       "use preempt";
-      job();
+      if (performance.now() <= entry.due + skipAfter) job();
+      unfinishedJobs.delete(entry);
       log.jobs++;
-      if (performance.now() > at + deadline) log.missed++;
+      if (performance.now() > entry.due) log.missed++;
     };
     release(counted, at, deadline);
   }
@@ -106,20 +118,38 @@ export function start({ policy, aes, tasks, keysPerSecond, duration, box, echo, 
 
   function encryptText(): void {
     "use preempt";
-    log.block = encrypt(text, policy !== undefined);
+    log.block = encrypt(text.slice(-LAST_CHARACTERS), policy !== undefined);
     log.encrypted++;
   }
 
-  function press(key: string, at: number): void {
+  function releaseAes(at: number): void {
+    nextAes = at + DEADLINE.aes;
+    releaseLoad(encryptText, at, DEADLINE.aes);
+  }
+
+  function releaseInput(newText: string, at: number): void {
     const input = (): void => {
-      text = (text + key).slice(-SHOWN_CHARACTERS);
+      text = newText;
       echo.textContent = text;
       unseenKeys.push(at);
-      if (!aes || at < nextAes) return;
-      nextAes = at + DEADLINE.aes;
-      releaseLoad(encryptText, at, DEADLINE.aes);
+      if (!aes) return;
+      if (typistStopped) {
+        // Any key may be the user's last, so one that comes too soon for AES waits its turn.
+        clearTimeout(aesTimer);
+        aesTimer = setTimeout(() => releaseAes(performance.now()), nextAes - performance.now());
+      } else if (at >= nextAes) releaseAes(at);
     };
     release(input, at, DEADLINE.input);
+  }
+
+  function setText(newText: string, at: number): void {
+    typistStopped = true;
+    releaseInput(newText, at);
+  }
+
+  function countOverdue(): number {
+    const now = performance.now();
+    return [...unfinishedJobs].filter(({ due }) => now > due).length;
   }
 
   for (const { period, units } of tasks) {
@@ -134,12 +164,15 @@ export function start({ policy, aes, tasks, keysPerSecond, duration, box, echo, 
   }
 
   if (keysPerSecond > 0) {
-    let typed = 0;
+    let keys = 0;
+    let typed = "";
+    const typeKey = (at: number): void => {
+      if (typistStopped) return;
+      typed = (typed + SCRIPT[keys++ % SCRIPT.length]).slice(-LAST_CHARACTERS);
+      releaseInput(typed, at);
+    };
     // Uneven gaps, so that keys do not fall in step with frames.
-    repeat(
-      () => ((0.5 + Math.random()) * 1000) / keysPerSecond,
-      (at) => press(SCRIPT[typed++ % SCRIPT.length], at),
-    );
+    repeat(() => ((0.5 + Math.random()) * 1000) / keysPerSecond, typeKey);
   }
 
   const ended = new Promise<void>((resolve, reject) => {
@@ -155,8 +188,9 @@ export function start({ policy, aes, tasks, keysPerSecond, duration, box, echo, 
     });
   }).finally(() => {
     running = false;
+    clearTimeout(aesTimer);
     return scheduler?.close();
   });
 
-  return { log, press, ended };
+  return { log, setText, countOverdue, ended };
 }
