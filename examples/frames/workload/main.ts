@@ -34,7 +34,7 @@ export interface Log {
   /** The AES and periodic jobs that have ended, and how many of them were late. */
   jobs: number;
   missed: number;
-  /** The texts that AES has encrypted and checked, and the first block of the last one. */
+  /** The texts that AES has encrypted and checked, and the first block of the newest. */
   encrypted: number;
   block: string;
 }
@@ -64,6 +64,7 @@ export function start(setup: Setup): Run {
   const origin = performance.now();
   const unseenKeys: number[] = [];
   const unfinishedJobs = new Set<{ due: number }>();
+  const aesJobs = { begun: 0, newestDone: 0 };
   let text = "";
   let typistStopped = false;
   let nextAes = 0;
@@ -118,8 +119,13 @@ export function start(setup: Setup): Run {
 
   function encryptText(): void {
     "use preempt";
-    log.block = encrypt(text.slice(-LAST_CHARACTERS), policy !== undefined);
+    const number = ++aesJobs.begun;
+    const block = encrypt(text.slice(-LAST_CHARACTERS), policy !== undefined);
     log.encrypted++;
+    // Jobs of equal priority take turns, so on a slow device an older text can be done after a newer one.
+    if (number < aesJobs.newestDone) return;
+    aesJobs.newestDone = number;
+    log.block = block;
   }
 
   function releaseAes(at: number): void {
