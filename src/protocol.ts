@@ -57,7 +57,7 @@ export interface WindowMessage {
   /** Sent only to the peer. */
   greeting: Greeting | undefined;
   /** Whether the page that sends it is being unloaded. */
-  isLeaving: boolean;
+  isGoodbye: boolean;
 }
 
 // ---- Messages on the port ----

@@ -15,11 +15,24 @@ function unfaked<Owner, Name extends keyof Owner & string>(owner: Owner | undefi
   return value?.clock?.[`_${name}`] ?? value;
 }
 
-/** One of Node's own modules. Deno and Bun only imitate those, and do better with their globals. */
-const ofNode = (name: string): Globals | undefined => (isDeno || isBun ? undefined : builtin<Globals>(name));
+/**
+ * Whether a global has to come from Node itself: it is missing, or this is a test's own realm, which may have a stand-in.
+ * Anywhere else the global is right, also in Electron's pages, whose workers take only the page's own ports.
+ */
+const needsNodes = (name: string): boolean =>
+  !!threads && !isDeno && !isBun && !(threads instanceof Object && name in globalThis);
 
 const platformGlobal = <Name extends keyof Globals & string>(module: string, name: Name): Globals[Name] =>
-  unfaked(ofNode(module) ?? globalThis, name);
+  unfaked(needsNodes(name) ? builtin<Globals>(module) : globalThis, name);
+
+/** CommonJS calls an import as a method of its module, and browsers refuse that. */
+const timer = <Name extends `${"set" | "clear"}${"Timeout" | "Interval"}`>(name: Name): Globals[Name] =>
+  (platformGlobal("timers", name) as ((...args: never[]) => unknown) | undefined)?.bind(globalThis) as never;
+
+const realSetTimeout = /* @__PURE__ */ platformGlobal("timers", "setTimeout");
+
+/** Whether the app's own `setTimeout` is the platform's. */
+export const hasRealTimers = (): boolean => globalThis.setTimeout === realSetTimeout;
 
 export const MessageChannel: Globals["MessageChannel"] = /* @__PURE__ */ platformGlobal(
   "worker_threads",
@@ -27,10 +40,10 @@ export const MessageChannel: Globals["MessageChannel"] = /* @__PURE__ */ platfor
 );
 export const TextEncoder: Globals["TextEncoder"] = /* @__PURE__ */ platformGlobal("util", "TextEncoder");
 export const TextDecoder: Globals["TextDecoder"] = /* @__PURE__ */ platformGlobal("util", "TextDecoder");
-export const setTimeout: Globals["setTimeout"] = /* @__PURE__ */ platformGlobal("timers", "setTimeout");
-export const clearTimeout: Globals["clearTimeout"] = /* @__PURE__ */ platformGlobal("timers", "clearTimeout");
-export const setInterval: Globals["setInterval"] = /* @__PURE__ */ platformGlobal("timers", "setInterval");
-export const clearInterval: Globals["clearInterval"] = /* @__PURE__ */ platformGlobal("timers", "clearInterval");
+export const setTimeout: Globals["setTimeout"] = /* @__PURE__ */ timer("setTimeout");
+export const clearTimeout: Globals["clearTimeout"] = /* @__PURE__ */ timer("clearTimeout");
+export const setInterval: Globals["setInterval"] = /* @__PURE__ */ timer("setInterval");
+export const clearInterval: Globals["clearInterval"] = /* @__PURE__ */ timer("clearInterval");
 
 /** Only Node, Deno and Bun have these two. */
 export const setImmediate: Globals["setImmediate"] = /* @__PURE__ */ unfaked(
@@ -60,6 +73,4 @@ function cloneByPort<Value>(value: Value, options?: StructuredSerializeOptions):
 
 /** Node has it in no module. In a test's own realm it is missing, or is often a stand-in that goes through JSON. */
 export const structuredClone: Globals["structuredClone"] = /* @__PURE__ */ (() =>
-  ofNode("worker_threads") && !(threads instanceof Object && "structuredClone" in globalThis)
-    ? cloneByPort
-    : globalThis.structuredClone)();
+  needsNodes("structuredClone") ? cloneByPort : globalThis.structuredClone?.bind(globalThis))();

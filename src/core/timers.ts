@@ -2,7 +2,7 @@
  * Real time. Other threads do not stop when a test fakes this one's timers, so whatever waits for them uses this file.
  * Only a job's terms are on the app's own clock, `now`.
  */
-import { clearTimeout, performance, setTimeout } from "./globals.ts";
+import { clearTimeout, hasRealTimers, performance, setTimeout } from "./globals.ts";
 import { now } from "./platform.ts";
 
 /** How much too early a real timer may fire (ms). */
@@ -42,7 +42,7 @@ export function after(ms: number, callback: () => void, keepAlive = true): () =>
 /** Calls back once at a time on the app's clock: when so much real time has passed, or when fake timers are moved past it. */
 export function atAppTime(time: number, callback: () => void): () => void {
   const ms = time - now();
-  if (globalThis.setTimeout === setTimeout || ms >= 2 ** 31) return after(ms, callback);
+  if (hasRealTimers() || ms >= 2 ** 31) return after(ms, callback);
   const cancel = (): void => {
     cancelReal();
     clearAppTimeout(appTimer);

@@ -229,7 +229,9 @@ export class Dispatcher {
     const { length } = attempts;
     const { callsPerWorker, killAfter } = this.#settings;
     if (length < callsPerWorker) {
-      if (!worker.isSafeFor(task)) return UNFIT;
+      // A call that only this worker may run is waiting for a probe's answer, and keeps its place meanwhile.
+      const pinned = slot.queue.peek();
+      if ((pinned && precedes(pinned, task)) || !worker.isSafeFor(task)) return UNFIT;
       return streams > 0 ? HAS_ROOM_BUT_STREAMS : length > 0 ? HAS_ROOM : IDLE;
     }
     if (!this.#mayWaitIn(slot, worker, task)) return UNFIT;

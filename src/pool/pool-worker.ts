@@ -302,6 +302,8 @@ export class PoolWorker {
 
   /** Resolves when the worker has started the calls that it was sent, and is not stuck in one. */
   async #probe(): Promise<void> {
+    // Leaves the job that is calling the pool, or the probe would be aborted with it.
+    await undefined;
     // A scheduler starts a call in a later task, which may come after the first answer.
     if (await this.join()) await this.join();
   }

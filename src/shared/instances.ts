@@ -19,6 +19,7 @@ function kindOf(value: unknown): string | undefined {
 export function recogniseCopies(): void {
   for (const [kind, type] of Object.entries({ Ring, Latest, Mutex, Semaphore, Barrier })) {
     Object.defineProperty(type, Symbol.hasInstance, {
+      configurable: true,
       value(this: object, value: unknown): boolean {
         // A subclass inherits this method, and must stay exact.
         return Function.prototype[Symbol.hasInstance].call(this, value) || (this === type && kindOf(value) === kind);

@@ -87,8 +87,8 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
     if (!persisted && peerSender !== undefined) post(peerSender, undefined, [], true);
   }
 
-  function post(receiver: number | undefined, greeting?: Greeting, transfer: unknown = [], isLeaving = false): void {
-    const message: WindowMessage = { name, sender, receiver, greeting, isLeaving };
+  function post(receiver: number | undefined, greeting?: Greeting, transfer: unknown = [], isGoodbye = false): void {
+    const message: WindowMessage = { name, sender, receiver, greeting, isGoodbye };
     window.postMessage({ [WINDOW_MARK]: message } as never, origin === "null" ? "*" : origin, transfer as never);
   }
 
@@ -96,12 +96,12 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
     const message: WindowMessage | undefined = event.data?.[WINDOW_MARK];
     if (!message || (origin !== "*" && event.origin !== origin)) return;
     // A page that has gone is no source any more. Only the peer knows both ends' numbers.
-    if (message.isLeaving) {
+    if (message.isGoodbye) {
       if (message.sender !== peerSender || message.receiver !== sender) return;
       event.stopImmediatePropagation();
       hasPeerLeft = true;
     }
-    if (message.isLeaving || event.source !== window) return;
+    if (message.isGoodbye || event.source !== window) return;
     if (message.name !== name || message.sender === sender) return;
     event.stopImmediatePropagation();
     if (message.receiver === undefined) {

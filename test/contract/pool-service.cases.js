@@ -1,4 +1,5 @@
-import { createPool, release as releaseStub } from "stretto";
+import { createPool, release as releaseStub, transfer } from "stretto";
+import { createScheduler } from "stretto/scheduler";
 import { assert, env, sleep, test, until } from "../harness/kit.js";
 import { openPool, outcome, range } from "./pool-kit.js";
 
@@ -256,6 +257,35 @@ test("with killAfter, calls still overlap", async (t) => {
   await started("a", "b", "c");
   for (const name of ["a", "b", "c"]) release(name);
   assert.same(new Set(await Promise.all(held)).size, 1);
+});
+
+test("and do so after a job that called the pool has been aborted", async (t) => {
+  const { pool, started, release } = openPool(t, { callsPerWorker: 3, killAfter: 1000 });
+  const held = [pool.call.hold("a")];
+  await started("a");
+  const stop = new AbortController();
+  const bytes = new Uint8Array(8);
+  const callPool = () => {
+    const call = pool.call.echo(transfer(bytes, [bytes.buffer]));
+    stop.abort();
+    return outcome(call);
+  };
+  await outcome(createScheduler().run(callPool, [], { signal: stop.signal }));
+  const more = new Uint8Array(8);
+  assert.same(await pool.call.echo(transfer(more, [more.buffer])), new Uint8Array(8));
+  release("a");
+  await Promise.all(held);
+});
+
+test("with killAfter, later calls do not overtake one that has a key and a transfer", async (t) => {
+  const { pool, log, started, release } = openPool(t, { callsPerWorker: 4, killAfter: 1000 });
+  const held = pool.call.hold("a");
+  await started("a");
+  const bytes = new Uint8Array(8);
+  await Promise.all([pool.with({ key: 1 }).mark("keyed", transfer(bytes, [bytes.buffer])), pool.call.mark("later")]);
+  release("a");
+  await held;
+  assert.same(log, ["a", "keyed", "later"]);
 });
 
 test("a pool's function may call its pool, or close it", async (t) => {

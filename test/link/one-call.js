@@ -6,8 +6,7 @@ import { describeFunction, takeCount } from "./counting.js";
 // While the clock is stopped its timers wait too, or on a slow machine one would add its functions to a call's.
 const { setTimeout: setRealTimeout } = globalThis;
 let dueTimers;
-process.getBuiltinModule("timers").setTimeout = (callback, ms) =>
-  setRealTimeout(() => (dueTimers ? dueTimers.push(callback) : callback()), ms);
+globalThis.setTimeout = (callback, ms) => setRealTimeout(() => (dueTimers ? dueTimers.push(callback) : callback()), ms);
 
 const { connect, expose } = await import("stretto");
 

@@ -195,3 +195,7 @@ test("each exported class has the name that it is exported by", () => {
   assert(classes.length > 5);
   for (const [name, Class] of classes) assert.equal(Class.name, name);
 });
+
+test("an entry can be loaded a second time, as a dev server does", async () => {
+  assert.equal((await import(`${import.meta.resolve("stretto/shared")}?again`)).Ring, shared.Ring);
+});
