@@ -7,6 +7,9 @@ import { skipWithout } from "../harness/browsers.js";
 
 export const inChromium = { skip: skipWithout("chromium") };
 
+/** A dev server compiles a page at its first visit, on cores that other tests share. */
+const PATIENCE = { timeout: 150_000 };
+
 let browser;
 after(async () => (await browser)?.close());
 
@@ -21,7 +24,7 @@ export async function visit(url, look = () => globalThis.found) {
       if (/error|warning/.test(message.type()) && !isIcon) complaints.push(message.text());
     });
     const failed = new Promise((_, reject) => page.on("pageerror", reject));
-    const looked = page.goto(url).then(() => page.waitForFunction(look, undefined, { timeout: 60_000 }));
+    const looked = page.goto(url, PATIENCE).then(() => page.waitForFunction(look, undefined, PATIENCE));
     const found = await Promise.race([looked, failed]).finally(() => assert.deepEqual(complaints, []));
     return await found.jsonValue();
   } finally {
