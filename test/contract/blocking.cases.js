@@ -71,12 +71,12 @@ test(
 );
 
 test(
-  "a small Buffer that is transferred is copied, and what cannot be transferred is refused in Stretto's words",
+  "a small Buffer that is transferred arrives, and what cannot be transferred is refused in Stretto's words",
   async (t) => {
     const small = Buffer.from("pooled");
     const give = () => transfer(small, [small.buffer]);
     const link = t.link("blocking", { expose: { give, spoil: () => transfer({}, [{}]) } });
-    assert.same([`${await link.call.host("give")}`, `${small}`], ["pooled", "pooled"]);
+    assert.equal(`${await link.call.host("give")}`, "pooled");
     await assert.rejects(link.call.host("spoil"), { code: "NOT_CLONEABLE" });
   },
   nodeShared,

@@ -157,7 +157,7 @@ for (const [kind, open] of Object.entries(OPENERS)) {
     `an answer that came in time wins, though the caller was busy past the limit: ${kind}`,
     async (t) => {
       const to = open(t);
-      await to.call.stopClock();
+      await to.call.turnClockBack();
       const limits = [
         [{ timeout: 15 }, 1],
         [{ timeout: 15 }, MANY_ROWS],

@@ -156,7 +156,8 @@ test(
     assert.same([back.toString(), back.buffer.byteLength], ["pooled", 6]);
     const small = Buffer.from("pooled");
     const moved = await t.link("api").call.echo(transfer(small, [small.buffer]));
-    assert.same([`${moved}`, moved.buffer.byteLength, `${small}`], ["pooled", 6, "pooled"]);
+    // Bun has no pool, so there it really moves.
+    assert.same([`${moved}`, moved.buffer.byteLength, `${small}`], ["pooled", 6, env.engine === "bun" ? "" : "pooled"]);
   },
   { needs: () => env.node },
 );

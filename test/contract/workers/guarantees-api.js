@@ -73,9 +73,9 @@ export function serve(options) {
       },
       stepBack: (depths, callback) => Promise.all(depths.map((depth, n) => (callback ?? link.call.step)(n, depth))),
       /** From now on no call seems late here, however long this thread has had to wait for a core. */
-      stopClock() {
-        const time = performance.now();
-        performance.now = () => time;
+      turnClockBack() {
+        let time = performance.now();
+        performance.now = () => (time -= 60_000);
       },
       rowsThenRaise(length, flag) {
         setTimeout(raise, 0, flag);

@@ -164,6 +164,8 @@ export const frameCases = {
   async "a live frame of this origin in another storage partition is not taken for dead"() {
     const middle = openFrame(OTHER).link;
     await middle.call.addFrame(peerAt(location.origin, { top: "" }));
+    // Another process tells this one of its new frame by a way of its own.
+    while (window[length - 1].length === 0) await sleep(5);
     const frames = [window[length - 1][0], addFrame(peerAt(location.origin), { credentialless: true }).contentWindow];
     const links = await Promise.all(frames.map((frame) => overPort(linkTo(frame, location.origin))));
     await Promise.all(links.map(({ ready }) => ready));
