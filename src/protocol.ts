@@ -56,8 +56,6 @@ export interface WindowMessage {
   receiver: number | undefined;
   /** Sent only to the peer. */
   greeting: Greeting | undefined;
-  /** Whether the page that sends it is being unloaded. */
-  isGoodbye: boolean;
 }
 
 // ---- Messages on the port ----

@@ -110,7 +110,7 @@ export class Replier {
     const { attachments, transfers } = payload;
     if (attachments && !threads) {
       throw unsupported(
-        `A blocking call cannot return a host object, or a shared buffer that the caller has not seen.${advice("Use link.call.")}`,
+        `A blocking call cannot return a host object or a new shared buffer.${advice("Use link.call.")}`,
       );
     }
     if (attachments) this.#channel.port.post({ replyTo: id, values: attachments }, transfers);

@@ -113,10 +113,13 @@ export class Port {
         if (++unreadable === MAX_UNREADABLE) this.#block = undefined;
         this.#greet();
       }),
-      // A page that goes into the back/forward cache may come back.
-      listen(globalThis as never, "pagehide", ({ persisted }: PageTransitionEvent) => {
-        if (!persisted || isJavaScriptCore) this.post(this.#greeting(persisted ? CACHED : UNLOADING));
-      }),
+      // As a frame navigates, Firefox may cut short the first script that it runs, so two listeners say the same goodbye.
+      ...[1, 2].map(() =>
+        listen(globalThis as never, "pagehide", ({ persisted }: PageTransitionEvent) => {
+          // A page that goes into the back/forward cache may come back.
+          if (!persisted || isJavaScriptCore) this.post(this.#greeting(persisted ? CACHED : UNLOADING));
+        }),
+      ),
     ];
     if (FOR_SERVERS && endpoint.terminate && endpoint.on) {
       this.#cleanups.push(intercept(endpoint, "terminate", () => (this.#isTerminating = true)));

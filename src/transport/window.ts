@@ -67,13 +67,11 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
   let peerSender: number | undefined;
   /** The greetings that wait for the peer to be known, with what they transfer. */
   const held: Array<[Greeting, unknown]> = [];
-  let hasPeerLeft = false;
   let poll: ReturnType<typeof setInterval> | undefined;
 
   function stop(): void {
     clearInterval(poll);
     removeEventListener("message", receive, true);
-    removeEventListener("pagehide", sayGoodbye, true);
     if (links.get(name) === end) links.delete(name);
   }
 
@@ -82,26 +80,14 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
     events.dispatchEvent(new Event("close"));
   }
 
-  /** The link says so on its port too, but Firefox can lose that when the page's process ends with it. */
-  function sayGoodbye({ persisted }: PageTransitionEvent): void {
-    if (!persisted && peerSender !== undefined) post(peerSender, undefined, [], true);
-  }
-
-  function post(receiver: number | undefined, greeting?: Greeting, transfer: unknown = [], isGoodbye = false): void {
-    const message: WindowMessage = { name, sender, receiver, greeting, isGoodbye };
+  function post(receiver: number | undefined, greeting?: Greeting, transfer: unknown = []): void {
+    const message: WindowMessage = { name, sender, receiver, greeting };
     window.postMessage({ [WINDOW_MARK]: message } as never, origin === "null" ? "*" : origin, transfer as never);
   }
 
   function receive(event: MessageEvent): void {
     const message: WindowMessage | undefined = event.data?.[WINDOW_MARK];
-    if (!message || (origin !== "*" && event.origin !== origin)) return;
-    // A page that has gone is no source any more. Only the peer knows both ends' numbers.
-    if (message.isGoodbye) {
-      if (message.sender !== peerSender || message.receiver !== sender) return;
-      event.stopImmediatePropagation();
-      hasPeerLeft = true;
-    }
-    if (message.isGoodbye || event.source !== window) return;
+    if (!message || event.source !== window || (origin !== "*" && event.origin !== origin)) return;
     if (message.name !== name || message.sender === sender) return;
     event.stopImmediatePropagation();
     if (message.receiver === undefined) {
@@ -122,13 +108,12 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
       links.get(name)?.();
       links.set(name, end);
       addEventListener("message", receive, true);
-      addEventListener("pagehide", sayGoodbye, true);
       post(undefined);
       // What the window said as it closed is still on its way, and gets one more interval to arrive.
       let wasClosed = false;
       poll = setInterval(() => {
         if (wasClosed) end();
-        wasClosed = window.closed || hasPeerLeft;
+        wasClosed = window.closed;
       }, POLL_INTERVAL);
     },
     postMessage(data: Record<string, Greeting>, transfer) {

@@ -17,8 +17,8 @@ async function overPort(link) {
 }
 
 /** Checks that `end` rejects a pending call on a window's link, and on a plain port's. */
-async function checkEnds(link, end, withPort = true) {
-  const links = withPort ? [link, await overPort(link)] : [link];
+async function checkEnds(link, end) {
+  const links = [link, await overPort(link)];
   const pending = links.map(({ call }) => assert.rejects(call.never(), ENDED));
   for (const { call } of links) await call.add(1, 2);
   await end();
@@ -53,18 +53,13 @@ const casesAt = (origin, kind) => ({
     const { frame, link } = openFrame(origin);
     await checkEnds(link, () => link.call.navigate(peerAt(origin, { page: 2 })));
     const next = linkTo(frame.contentWindow, origin);
-    // This leaves the frame's process, and Firefox may then lose what it last posted on a port.
-    await checkEnds(
-      next,
-      () => (frame.src = "about:blank"),
-      origin === location.origin || !("mozInnerScreenX" in window),
-    );
+    await checkEnds(next, () => (frame.src = "about:blank"));
   },
 
-  async [`a ${kind} frame's link ends though the goodbye on its port is lost`]() {
+  async [`a ${kind} frame's link ends though its first listener for pagehide is cut short`]() {
     const { frame, link } = openFrame(origin);
-    await link.call.losePortMessagesOnLeaving();
-    await checkEnds(link, () => (frame.src = "about:blank"), false);
+    await link.call.failFirstGoodbye();
+    await checkEnds(link, () => (frame.src = "about:blank"));
   },
 
   async [`a new link to a ${kind} frame does not meet its old page, or its old link`]() {

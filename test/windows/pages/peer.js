@@ -16,10 +16,13 @@ const api = {
     }),
   askBack: () => link.call.who(),
   navigate: (url) => void setTimeout(() => location.replace(url)),
-  losePortMessagesOnLeaving() {
+  /** Does on purpose what Firefox does now and then. There, both could happen, and cost both goodbyes. */
+  failFirstGoodbye() {
     const { postMessage } = MessagePort.prototype;
+    let hasFailed = "mozInnerScreenX" in window;
     MessagePort.prototype.postMessage = function (...args) {
-      if (window.event?.type !== "pagehide") postMessage.apply(this, args);
+      if (hasFailed || window.event?.type !== "pagehide") postMessage.apply(this, args);
+      else hasFailed = true;
     };
   },
   addFrame: (src) => void addFrame(src),
