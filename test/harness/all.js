@@ -1,6 +1,6 @@
 // Runs parts of the tests, as named by its flags:
 //   --main      `npm test`: the *.test.js files on node:test, and the contract suite in this Node and in browsers.
-//   --runtimes  The contract suite in the runtimes of test/runtimes, and the slow suites of windows and comlink.
+//   --runtimes  What runs in the runtimes of test/runtimes, and the slow browser tests: windows, comlink, demos, the lab's page.
 //   --installs  The files in test/installs, which pack and install the package.
 // The parts share one queue, so that no core is idle while the last file of one part ends.
 import { readdirSync } from "node:fs";
@@ -20,7 +20,7 @@ const parts = Object.keys(values).length > 0 ? Object.keys(values) : ["main"];
 
 function partOfFile(name) {
   if (name.startsWith("installs")) return "installs";
-  return /^(windows|comlink)\b/.test(name) ? "runtimes" : "main";
+  return /^(windows|comlink|examples|page|adapters.register|link.process)\b/.test(name) ? "runtimes" : "main";
 }
 
 const partOfEngine = (engine) => (engine !== "node" && RUNTIMES.includes(engine) ? "runtimes" : "main");
