@@ -1,5 +1,5 @@
 import { checkPayload } from "../../../src/lab/payloads/index.ts";
-import { Random } from "../../../src/lab/statistics/index.ts";
+import { geometricMean, Random } from "../../../src/lab/statistics/index.ts";
 import { postMessageMethod, strettoMethod } from "../../methods/index.ts";
 import { type Case, isV8, type Suite, skip, type Timed, timed } from "../cases.ts";
 import { VALUES } from "./generators.ts";
@@ -25,9 +25,6 @@ const cases = Object.entries(VALUES).map(
     },
   }),
 );
-
-const geometricMean = (numbers: number[]): number =>
-  Math.exp(numbers.reduce((sum, n) => sum + Math.log(n), 0) / numbers.length);
 
 const mean: Case = {
   name: "their geometric mean",

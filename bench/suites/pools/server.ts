@@ -2,7 +2,7 @@ import type { AddressInfo } from "node:net";
 import Fastify from "fastify";
 import { startNode } from "../../../src/lab/launcher/processes.ts";
 import { type BlockVariant, measureBlocks } from "../../../src/lab/measure/index.ts";
-import { percentiles } from "../../../src/lab/statistics/index.ts";
+import { percentiles, sum } from "../../../src/lab/statistics/index.ts";
 import { type Findings, type SuiteContext, type Timed, timed, toFindings } from "../cases.ts";
 import { againstAll, withPools } from "./contenders.ts";
 import type { Burst, BurstResult } from "./load.node.ts";
@@ -22,8 +22,7 @@ interface Watch {
 
 /** The book's measure of event-loop delay: how long a `setImmediate` takes. Each block counts by its mean. */
 function delayTimings(delays: Map<string, number[][]>): Timed[] {
-  const meansOf = (blocks: number[][]): number[] =>
-    blocks.map((block) => block.reduce((a, b) => a + b, 0) / block.length);
+  const meansOf = (blocks: number[][]): number[] => blocks.map((block) => sum(block) / block.length);
   const [ours] = [...delays.values()].map(meansOf);
   return [...delays].map(([name, samples], index) => ({
     ...timed(`${name}, delay`, meansOf(samples), index === 0 ? undefined : ours),

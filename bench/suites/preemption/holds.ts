@@ -1,4 +1,5 @@
 import { realClock } from "../../../src/lab/measure/index.ts";
+import { openTurns } from "../../../src/lab/run/turns.ts";
 import { SAMPLES_NEEDED } from "../../../src/lab/statistics/index.ts";
 import type { Bundle, Work } from "../../../src/lab/suites/preemption/slowdown.ts";
 import { createScheduler } from "../../../src/scheduler/index.ts";
@@ -10,20 +11,6 @@ const WARM_UP = 2000;
 
 /** A shorter gap holds no round, and would thin out the tail. */
 const IDLE_GAP = 1;
-
-/** Calls back at every turn of the event loop until it returns false. */
-function eachTurn(callback: () => boolean): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    const again = (): unknown => (typeof setImmediate === "function" ? setImmediate(turn) : port2.postMessage(0));
-    const turn = (): void => {
-      if (callback()) again();
-      else resolve(port1.close());
-    };
-    port1.onmessage = turn;
-    again();
-  });
-}
 
 /** The garbage collector's pauses so far, where the engine tells of them, which only Node does. */
 function watchCollector(): (() => Promise<PerformanceEntry[]>) | undefined {
@@ -49,13 +36,17 @@ export async function measureHolds(
   const collected = watchCollector();
   const holds: Array<[start: number, end: number]> = [];
   let running = true;
-  let last = realClock.now();
-  const watching = eachTurn(() => {
-    const now = realClock.now();
-    if (now - last > IDLE_GAP) holds.push([last, now]);
-    last = now;
-    return running;
-  });
+  async function watchTurns(): Promise<void> {
+    const turns = openTurns();
+    for (let last = realClock.now(); running; ) {
+      await turns.next();
+      const now = realClock.now();
+      if (now - last > IDLE_GAP) holds.push([last, now]);
+      last = now;
+    }
+    turns.close();
+  }
+  const watching = watchTurns();
   try {
     while (holds.length < SAMPLES_NEEDED.p99) await scheduler.run(bundle[entry], args);
   } finally {

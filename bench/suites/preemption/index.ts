@@ -1,4 +1,5 @@
 import { measureBlocks, realClock } from "../../../src/lab/measure/index.ts";
+import { geometricMean } from "../../../src/lab/statistics/index.ts";
 import { measureLevels } from "../../../src/lab/suites/preemption/paper.ts";
 import {
   type Bundle,
@@ -97,14 +98,15 @@ async function firstRuns({ entry: { seed }, quick }: SuiteContext): Promise<Find
     for (let round = 0; round < (quick ? 1 : 5); round++) {
       const source: Bundle = await import(`${url.href}?first=${round}`);
       const compiled = await loadCompiled(url, `first ${round}`);
-      [asJob[round], plain[round]] = [1, 1];
+      const [jobTimes, plainTimes]: number[][] = [[], []];
       for (const { entry, args } of works) {
         const start = realClock.now();
         const expected = await source[entry](...args);
-        plain[round] *= (realClock.now() - start) ** (1 / works.length);
-        const time = await timeRun(() => scheduler.run(compiled[entry], args), expected);
-        asJob[round] *= time ** (1 / works.length);
+        plainTimes.push(realClock.now() - start);
+        jobTimes.push(await timeRun(() => scheduler.run(compiled[entry], args), expected));
       }
+      asJob.push(geometricMean(jobTimes));
+      plain.push(geometricMean(plainTimes));
     }
     timings.push(timed(name, asJob), timed(`  ${PLAIN}`, plain, asJob));
   }

@@ -1,1 +1,1 @@
-export { bisect, mean, median, sampleVariance, sum } from "simple-statistics";
+export { bisect, geometricMean, mean, median, sampleVariance, sum, variance } from "simple-statistics";

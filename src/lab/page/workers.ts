@@ -1,6 +1,6 @@
 // The figures of the thesis's per-worker table, from a result's CSV file.
 import { FROM, REPEAT, ROUNDTRIP, readRows, TO, WIDTH, WORKER } from "../analysis/csv.ts";
-import { mean, median, sum } from "../statistics/index.ts";
+import { mean, median, sum, variance } from "../statistics/index.ts";
 
 /** One row of the table. Times are in ms, and variances in ms². */
 export interface WorkerFigures {
@@ -21,11 +21,6 @@ interface Columns {
   trips: number[];
   to: number[];
   from: number[];
-}
-
-function variance(values: number[]): number {
-  const centre = mean(values);
-  return mean(values.map((value) => (value - centre) ** 2));
 }
 
 function figuresOf(name: string, { trips, to, from }: Columns, workerPasses: number): WorkerFigures {

@@ -13,11 +13,15 @@ export function strettoVersion(): string {
   return JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8")).version;
 }
 
-/** Chromium's agent names WebKit too, and every browser on iOS is WebKit. */
-function browserOf(agent: string): string {
-  if (agent.includes("Firefox/")) return "firefox";
-  if (/Chrom(e|ium)\//.test(agent)) return "chromium";
-  return agent.includes("AppleWebKit/") ? "webkit" : "unknown";
+/** In the order in which they are tried: Chromium's agent names WebKit too, and every browser on iOS is WebKit. */
+const ENGINE_MARKS = { firefox: /Firefox\//, chromium: /Chrom(e|ium)\//, webkit: /AppleWebKit\// };
+
+/** The browser that a user agent names, and its system, which stands in for the device's name. */
+export function placeOfAgent(agent: string): Pick<Environment, "device" | "browser"> {
+  return {
+    device: /iPhone|iPad|Android|Windows|Mac|CrOS|Linux/.exec(agent)?.[0] ?? "device",
+    browser: Object.entries(ENGINE_MARKS).find(([, mark]) => mark.test(agent))?.[0] ?? "unknown",
+  };
 }
 
 /** Deno and Bun also give a version of Node: the one that they imitate. */
@@ -31,10 +35,10 @@ function runtimeName(): string {
 export function currentEnvironment(device?: string): Environment {
   const inNode = globalThis.process?.versions?.node !== undefined;
   const agent = inNode ? `${runtimeName()} (${process.platform} ${process.arch})` : navigator.userAgent;
-  const system = /iPhone|iPad|Android|Windows|Mac|CrOS|Linux/.exec(agent)?.[0] ?? "device";
+  const named = placeOfAgent(agent);
   return {
-    device: device || (inNode ? process.getBuiltinModule("node:os").hostname() : system),
-    browser: inNode ? "node" : browserOf(agent),
+    device: device || (inNode ? process.getBuiltinModule("node:os").hostname() : named.device),
+    browser: inNode ? "node" : named.browser,
     agent,
     cores: coreCount(),
     isolated: inNode || globalThis.crossOriginIsolated === true,

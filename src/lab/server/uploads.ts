@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { formatBytes } from "../payloads/index.ts";
 import { defaultsOf, THESIS_TESTS } from "../plan/index.ts";
 import { parseSidecar } from "../results/files.ts";
-import type { Environment } from "../results/format.ts";
 import { folderOf, safeName } from "../results/names.ts";
 import { publish } from "../results/store.ts";
+import { placeOfAgent } from "../run/environment.ts";
 import { HttpError, type Route } from "./http.ts";
 
 /** The URL path below which uploads are taken. */
@@ -30,12 +30,10 @@ export interface UploadOptions {
 
 /** The folders of a file that came by its name alone, as the original suite sends it. */
 function impliedFolders(name: string, agent = ""): string[] {
-  const device = /iPhone|iPad|Android|Windows|Mac|CrOS|Linux/.exec(agent)?.[0] ?? "device";
-  const engines = { firefox: /Firefox\//, chromium: /Chrom(e|ium)\//, webkit: /AppleWebKit\// };
-  const browser = Object.entries(engines).find(([, pattern]) => pattern.test(agent))?.[0] ?? "unknown";
+  const { device, browser } = placeOfAgent(agent);
   const test = Object.keys(THESIS_TESTS).find((each) => name.includes(`_${THESIS_TESTS[each].stem}_`));
   if (!test) return [device, browser, "suite", "roundTrip"];
-  return folderOf(defaultsOf(test), { device, browser } as Environment).split("/");
+  return folderOf(defaultsOf(test), { device, browser }).split("/");
 }
 
 /** The four folders and the name that an upload is stored under. Refuses any part that is not a plain name. */

@@ -1,5 +1,5 @@
 import { realClock, timerResolution } from "../../measure/index.ts";
-import { estimate, Random } from "../../statistics/index.ts";
+import { mean, median, Random } from "../../statistics/index.ts";
 import { launchTrial } from "./launch.ts";
 import type { Pattern } from "./patterns.ts";
 import type { LoadResult, TrialOrder, TrialResult, Way } from "./trial/protocol.ts";
@@ -53,7 +53,7 @@ export function figureOf({ figure, load }: Pattern, trial: TrialResult, step: nu
   if (figure === "start") return trial.start;
   const { times, cpu } = trial.loads[load] as LoadResult;
   if (figure === "cpu") return cpu as number;
-  return step <= MEDIAN_STEP ? estimate(times).value : times.reduce((sum, time) => sum + time) / times.length;
+  return step <= MEDIAN_STEP ? median(times) : mean(times);
 }
 
 function reasonToSkip({ figure, load }: Pattern, step: number, cpuUrl?: string): string | undefined {

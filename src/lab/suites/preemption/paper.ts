@@ -9,7 +9,7 @@ import {
   type Variant,
 } from "../../measure/index.ts";
 import type { Figure, Table } from "../../results/format.ts";
-import { type Estimate, mean } from "../../statistics/index.ts";
+import { type Estimate, mean, variance } from "../../statistics/index.ts";
 import { counterAtLevel, counterWithBudget, drain } from "./generators.ts";
 import { type Bundle, loadCompiled } from "./slowdown.ts";
 
@@ -50,9 +50,8 @@ export function levelsTable(measurement: Measurement): Table {
   const rounded = (value: number): number => Number(value.toFixed(2));
   const rows = [BASELINE, ...LEVELS, STRETTO].map((name) => {
     const times = timesOf(name);
-    const deviation = Math.sqrt(mean(times.map((time) => (time - mean(times)) ** 2)));
     const added = name === BASELINE ? "-" : rounded(mean(times) - mean(timesOf(BASELINE)));
-    return [name, rounded(mean(times)), rounded(deviation), added, PAPER[name] ?? "-"];
+    return [name, rounded(mean(times)), rounded(Math.sqrt(variance(times))), added, PAPER[name] ?? "-"];
   });
   return {
     title: "One round of a counter loop, in ns (the paper's table II)",

@@ -8,6 +8,7 @@ import {
   realClock,
   resultOf,
 } from "../../measure/index.ts";
+import { geometricMean } from "../../statistics/index.ts";
 import * as generators from "./generators.ts";
 
 /** The ways to do the same work. */
@@ -124,7 +125,7 @@ export async function measureWays(
   const blocks: Blocks = (work, way) => {
     if (work !== MEAN) return resultOf(measurement, `${work}, ${way}`).blocks;
     const all = works.map(({ name }) => blocks(name, way));
-    return all[0].map((_, round) => all.reduce((product, times) => product * times[round], 1) ** (1 / all.length));
+    return all[0].map((_, round) => geometricMean(all.map((times) => times[round])));
   };
   return { measurement, blocks };
 }
