@@ -12,17 +12,20 @@ export const VERSION = 3;
 export const MARK = "@stretto";
 
 /**
- * One message of the handshake. Each end opens with step 0 on the endpoint. One of the two may be lost, because the
+ * One message of the handshake. Each end opens with step 0 on the endpoint. One of those two may be lost, because the
  * other end is not listening yet, but never both. Each step is answered with the next, so any step above 0 proves that
- * the peer has heard this end. The last steps give each end one prompt reading of the other's clock, and show that
- * the peer was alive after it had named its lock.
+ * the peer has heard this end.
+ *
+ * The last steps have two uses. Both ends are listening by then, so the steps arrive promptly, and their `time` gives a
+ * good estimate of the offset between the clocks. They also show that the peer was still alive after it named its
+ * `lock`, which matters if that lock looks free (see `watchLife`).
  */
 export interface Greeting {
   version: number;
   step: number;
   time: number;
   maxMessageBytes: number;
-  /** The shared memory that the sender offers. */
+  /** The sender's block of shared memory (`transport/memory.ts`), if it offers one. Only steps 0 and 1 carry it. */
   shared: Int32Array | undefined;
   /** The Web Lock that the sender holds for as long as it lives. */
   lock?: string | undefined;
@@ -31,21 +34,28 @@ export interface Greeting {
 }
 
 export const LAST_STEP = 4;
-/** Not part of the handshake: the last message of an end whose last frames may not have got through. */
+/** Not part of the handshake: an end posts this as it closes, in case its `CLOSE` frame has not reached the peer. */
 export const GOODBYE = -1;
-/** Not part of the handshake: only a port to listen on, such as the one on which all else from its sender will come. */
+/**
+ * Not part of the handshake: the message only hands over a port (`route`) for the receiver to listen on, such as the
+ * one on which the sender will post from then on.
+ */
 export const ROUTE = -2;
 /** Not part of the handshake: the sender's page is being unloaded. Its other listeners may yet send a few frames. */
 export const UNLOADING = 5;
-/** Not part of the handshake: the sender's page goes into WebKit's back/forward cache, which frees its lock for good. */
+/**
+ * Not part of the handshake: the sender's page is going into WebKit's back/forward cache. That frees its Web Lock for
+ * good, though the page may come back, so the receiver must not take the free lock for a death.
+ */
 export const CACHED = 6;
 
 /** Between two windows, each greeting is wrapped in an object with this key. Nothing else goes by the window. */
 export const WINDOW_MARK = "@stretto/window";
 
 /**
- * Each end starts with a message that has no receiver. An end that is still free answers that by name, but takes for its
- * peer only one that has named it: the first message may be from a link that has been closed since.
+ * Each end starts by announcing itself, in a message with no `receiver`. An end that has no peer yet answers with the
+ * announcer's number in `receiver`. It does not take the announcer for its peer yet, as the announcement may be from a
+ * link that has been closed since. It does that only when it gets a message with its own number in `receiver`.
  */
 export interface WindowMessage {
   /** The `name` of `windowEndpoint`. */
@@ -70,20 +80,24 @@ export type PostedFrame = [
   id: number,
   /** What the frame counts for in `queuedBytes`, in units of `WEIGHT_BYTES`. */
   weight: number,
-  /** A `Receipt` that rides along. */
+  /** The sender's latest `Receipt`, which saves a message of its own. */
   receipt: number,
   /** The encoded head and arguments. If it is missing, they are the first two attachments, as they are. */
   payload: ArrayBufferLike | undefined,
   /**
-   * What the platform clones or transfers beside the payload. Where the receiver may be unable to read that, a spare
-   * copy of the frame, with null here, comes first. If the frame itself is then lost, the spare takes its place.
+   * What the platform clones or transfers beside the payload. A receiver in another process or origin may be unable to
+   * read an attachment, and then gets nothing of the message. Where that can happen, the sender first posts a spare
+   * copy of the frame, with null here. If the frame itself proves unreadable, the receiver uses the spare.
    */
   attachments: unknown[] | undefined | null,
 ];
 
 export const WEIGHT_BYTES = 8;
 
-/** The total weight of the posted frames that the sender has taken, modulo 2^32. It also serves to wake a thread. */
+/**
+ * Tells the peer how much of what it posted has been handled: the total `weight` of those frames, modulo 2^32. A
+ * receipt is also the message that is posted just to wake the peer.
+ */
 export type Receipt = number;
 
 /** The attachments of a reply to a blocking call. Only Node can read them while it is blocked. */
@@ -106,18 +120,21 @@ export type PortMessage = PostedFrame | Receipt | ReplyAttachments;
  * below 0 is a blocking call, which is answered through the caller's mailbox, and only while the caller still waits.
  */
 
-/** The payload is shared memory: the ring in which the sender's next frames are. The transport keeps this to itself. */
+/** The payload is a new, larger ring, which holds the sender's next frames. Only the transport sees this kind. */
 export const NEW_RING = -1;
 
 /** Calls a method. Head: a `Target`, or a `JobHead`. */
 export const CALL = 0;
-/** Calls a handle. One more argument follows its own: the id of the call whose handler is calling, or 0. */
+/**
+ * Calls a handle: the number that stands for a function or stream which the receiver has sent by reference. An extra
+ * argument comes last: the id of the call whose handler makes this one, or 0.
+ */
 export const CALLBACK = 1;
 /** A `CALL` from a pool. It waits until the worker has room for it, and starts only if it can be claimed. */
 export const POOLED_CALL = 2;
 /** The same, but it goes to the scheduler at once. */
 export const URGENT_CALL = 3;
-/** The kinds up to this one are calls, and those after `CALLBACK` are a pool's. */
+/** The kinds from 0 up to this one are calls. Of those, the ones after `CALLBACK` come from a pool. */
 export const LAST_CALL: number = URGENT_CALL;
 
 /** Head: the result. */
@@ -128,28 +145,38 @@ export const THROW = 5;
 export const UNSENDABLE = 6;
 /** Head: an item of a stream. The id is that of the call that asked for items. */
 export const ITEM = 7;
-/** The kinds from `RETURN` up to this one are about a call of the receiver's. */
+/** The kinds from `RETURN` up to this one answer a call that the receiver has made. */
 export const LAST_ANSWER: number = ITEM;
 
 /** Head: the reason. The caller has given up on the call with this id. */
 export const CANCEL = 8;
-/** Head: the error that ended the link. One is answered with another. The id is one of the three below. */
+/**
+ * Head: the error that ended the link. The id is `BOTH_STAY`, `SENDER_EXITS` or `RECEIVER_IS_ENDED`. Unless the sender
+ * exits, the receiver answers with a `CLOSE` of its own.
+ */
 export const CLOSE = 9;
-/** Head: `[handle, count]`. The sender is done with that many deliveries of the receiver's value. */
+/**
+ * Head: `[handle, count]`. Each time that a value arrives by reference is one delivery. The sender is done with `count`
+ * deliveries of the receiver's value. The receiver keeps the handle while any is unreleased, as one may be in flight.
+ */
 export const RELEASE = 10;
 /** Head: a handle. The sender asks the receiver to release one delivery of the sender's value. */
 export const REVOKE = 11;
 /** Head: a buffer's id. The sender now has that shared buffer. */
 export const BUFFER_SEEN = 12;
-/** Head: `[id, sent, received]`. The sender's code has lost the buffer, after that many crossings each way. */
+/**
+ * Head: `[id, sent, received]`. The sender's object for that shared buffer has been garbage-collected, after the sender
+ * had sent and received the buffer that many times. `link/buffers.ts` explains the counts.
+ */
 export const BUFFER_LOST = 13;
 /** Asks only for a `RETURN` with the id 0, which shows that all frames before it have been handled. */
 export const PING = 14;
-/** Head: the reason. The sender's `AbortSignal` with this id for its handle has aborted. */
+/** Head: the reason. An `AbortSignal` that the sender sent by reference has aborted. The id is its handle. */
 export const ABORT = 15;
 /**
- * A part of a large frame, whose kind is the id here. That frame follows its parts with nothing between, and holds the
- * last of them. A part with no payload says that the value could not be sent after all, and that no frame follows.
+ * A part of a frame that is too large to send in one piece. The id is the kind of that frame. The parts are sent back
+ * to back, and the last is sent as the frame itself, with its real kind and id. A `PART` with no payload says that the
+ * value could not be sent after all: the receiver drops the parts so far, and no last part follows.
  */
 export const PART = 16;
 
@@ -166,8 +193,9 @@ export function nextBlockingId(id: number): number {
 // ---- Calls ----
 
 /**
- * What a call runs. A string is a method's name or path, and gives it the next number while there are under `MAX_METHODS`.
- * A number from 0 is such a number. A number below 0 is a handle, negated.
+ * What a call runs. A string is a method's name or path. Both ends number these strings in the order of their first
+ * use, up to `MAX_METHODS` of them, and later calls send that number, which is 0 or more. A number below 0 is a handle,
+ * negated.
  */
 export type Target = string | number;
 
@@ -199,7 +227,7 @@ export const BUFFER_REFERENCE = 2;
 export const STRUCTURE_REFERENCE = 3;
 /** A handle, as a uint. For a signal that has aborted already, 0 and a list with its reason. */
 export const SIGNAL_REFERENCE = 4;
-/** A handle of the receiver's own, as a uint: a stub that has come home. */
+/** A handle of the receiver's own, as a uint: a stub is being sent back to the thread that has its object. */
 export const HOME_REFERENCE = 5;
 /** A handle, as a uint. This kind and the next are remote objects, which arrive as stubs. */
 export const OBJECT_REFERENCE = 6;
@@ -217,11 +245,15 @@ export type PullResult = [result: unknown] | undefined;
  * The target by which a pool introduces itself. Its arguments are the claims, or nothing without shared memory, and how
  * many calls may be under way. Its result says whether there is a scheduler.
  *
- * The claims are a word for each id. The pool opens it before it sends the call. Whichever end changes it to 0 has
- * the call: the worker to run it, the pool to give it to another. Ids past the last word cannot be taken back.
+ * The claims are shared memory, with a word for each call id. The pool sets a call's word to `OPEN` or `OPEN_IN_CROWD`
+ * before it sends the call. Whichever end changes the word to 0 has the call: the worker to run it, or the pool to give
+ * it to another worker. A call whose id is past the last word cannot be taken back.
  */
 export const JOIN_POOL: number = -Infinity;
 
-/** The values of a claim word that nobody has taken. The second tells the worker that its pool is far ahead of it. */
+/**
+ * The values of a claim word that neither end has taken. The second also tells the worker not to spin for its next call
+ * (see `Channel.crowded`).
+ */
 export const OPEN = 1;
 export const OPEN_IN_CROWD = 2;

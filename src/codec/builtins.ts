@@ -10,7 +10,7 @@ export type Fields = Record<string, unknown>;
 /** A property of an error. `enumerable` is undefined if it is inherited. */
 export type ErrorProperty = [key: string, value: unknown, enumerable: boolean | undefined];
 
-/** The bases whose instances the codec writes itself. */
+/** The built-in classes, by `baseName`, whose instances the codec writes itself and does not leave to the platform. */
 export const PURE_BASE: RegExp = /^(Date|Number|String|Boolean|BigInt|Map|Set|RegExp|Array(Buffer)?)$/;
 
 /** The error classes that arrive as themselves. The index is what is sent. */
@@ -57,7 +57,7 @@ export function viewIndex(view: ArrayBufferView): number {
   return viewNames.indexOf(Reflect.get(Int8Array.prototype, Symbol.toStringTag, view) ?? "DataView");
 }
 
-/** The index in `errorClasses` of the nearest class on a prototype chain. Names match those of other realms. */
+/** The index in `errorClasses` of the nearest class on a prototype chain. Another realm's classes match by name. */
 export function errorIndex(prototype: object | null): number {
   if (!prototype) return 0;
   const name = !(prototype instanceof Object) && platformName(prototype);
@@ -81,13 +81,16 @@ export function isDense(array: unknown[]): boolean {
     const keys = Object.keys(array);
     return keys.length === length && (length === 0 || keys[length - 1] === `${length - 1}`);
   }
-  // JavaScriptCore makes those strings either way. It is several times quicker to clone numbers, and see what else came.
+  // `Object.keys` makes a string of each index, which is slow for a long array, and in JavaScriptCore so does the way
+  // below. For an array of numbers it is several times quicker there to clone it, empty the clone, and see whether any
+  // key is left.
   if (isJavaScriptCore && array.findIndex((item) => typeof item !== "number") < 0) {
     const clone = tryClone(array);
     if (clone) clone.length = 0;
     if (clone && Object.keys(clone).length === 0) return true;
   }
-  // This needs no string for each index. A hidden index or a hole shifts the values that follow it.
+  // `Object.values` needs no string for each index. It skips holes and non-enumerable indices, which shifts the values
+  // after them, and an extra key makes it longer.
   const values = Object.values(array);
   let same = 0;
   while (same < length && Object.is(values[same], array[same]) && same in array) same++;
@@ -125,8 +128,9 @@ function platformName(prototype: object): string {
 }
 
 /**
- * What a built-in holds. It is read through the platform's own methods, so that a subclass cannot interfere. Those
- * refuse a proxy, such as Vue's, which is then asked itself. Undefined for any other base, and if neither way works.
+ * What a built-in holds, such as a Map's entries or a Date's time. It is read through the platform's own methods, so
+ * that a subclass cannot interfere. Those methods throw on a proxy, such as Vue's, so the second try uses the value's
+ * own methods. Undefined for a base that is not handled here, and if both tries fail.
  */
 export function contentOf(value: object, base: string): unknown {
   const prototype = (globalThis as unknown as Record<string, { prototype: object }>)[base]?.prototype;

@@ -23,14 +23,18 @@ function setField(fields: Fields, key: string, item: unknown): void {
  * Makes the decoder for one encoder. It reads plain data itself, and leaves the rest to `read-instance.ts`. Its state
  * is in variables, as the encoder's is.
  *
- * A container is made before its contents. So at the end of a part, each one that is still open is returned to its
- * parent as it is, and leaves behind a step that will fill it from the next part.
+ * A large message arrives in parts, and a part may end inside nested containers. Each container is made before its
+ * contents are read. So at the end of a part, each unfinished one is returned to its parent as it is, and adds a
+ * function to `steps` that will go on filling it from the next part.
  */
 export function createDecoder(options: DecoderOptions): Decoder {
   const shapes: Shape[] = new Array(SLOTS);
   let { bytes, view, chars } = NO_MEMORY;
   let at = 0;
-  /** The open bundle, how many of its characters are read, and where its bytes end, or 0 before the first. */
+  /**
+   * The current bundle of strings (`text.ts`), how many of its characters have been read, and the offset at which its
+   * bytes end. That offset is 0 until the first bundle of a part is opened.
+   */
   let bundle = "";
   let used = 0;
   let bundleEnd = 0;
@@ -166,13 +170,14 @@ export function createDecoder(options: DecoderOptions): Decoder {
     try {
       objects[index] = make();
     } catch (error) {
-      // Some of the values that it is made from are missing. All of them have been read, so the message can go on.
+      // After a failure, such as a lost attachment, `make` may throw because a value that it needs is missing. It has
+      // read all its bytes by then, so decoding can go on, and the first failure is the one reported.
       if (!decoder.failure) throw error;
     }
     return objects[index];
   }
 
-  /** `each`, for the commonest container. It makes no closure, which would cost every list a context. */
+  /** Does what `each` does, for arrays. It has no closure, for which the engine would allocate on every call. */
   function fill(list: unknown[], i: number): unknown[] {
     const { length } = list;
     for (; i < length && bytes[at] !== Tag.CUT; i++) list[i] = value();
@@ -200,7 +205,8 @@ export function createDecoder(options: DecoderOptions): Decoder {
   function record({ keys, Plain }: Shape): Fields {
     const { length } = keys;
     const made = keep(new Plain());
-    // An engine specialises each assignment to the keys that it meets. A single one would meet them all.
+    // Unrolled, since an engine optimises each assignment for the keys that it has seen there. The one assignment in a
+    // loop would see every key, and take the slow path.
     if (length > 0) made[keys[0]] = value();
     if (length > 1) made[keys[1]] = value();
     if (length > 2) made[keys[2]] = value();
@@ -260,7 +266,7 @@ export function createDecoder(options: DecoderOptions): Decoder {
         hasGaps = true;
         return ABSENT;
       case Tag.CUT:
-        // Every container around this one must meet the tag too.
+        // Stay on the tag, so that each enclosing container also sees that the part has ended.
         at--;
         hasGaps = true;
         return LATER;

@@ -53,11 +53,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
   let depth = 0;
   /** Above 0 while the reader must get what is being written in one part. */
   let uncut = 0;
-  /** Grows from its end, while an error passes out through the containers. */
+  /** Where in the value an error was thrown. Each container puts its key in front as the error passes through it. */
   let path = "";
   /** The message's first object. Many have no other, and need no Set. */
   let first: object | undefined;
-  /** Its objects, in the order met. Most messages repeat none, so they are numbered only as far as a repeat requires. */
+  /**
+   * The message's objects, in the order met. A repeat is written as the object's index in that order. Most messages
+   * have no repeat, so `numbering` works out indices only on demand, and only up to the repeated object.
+   */
   let seen: Set<object> | undefined;
   let numbering: [indices: Map<object, number>, rest: Iterator<object>] | undefined;
   const moved = new Set<object>();
@@ -78,13 +81,14 @@ export function createEncoder(options: EncoderOptions): Encoder {
     } catch (error) {
       throw explain(error, (list ? "arguments" : "value") + path);
     }
-    // `cut` ends the same way. A shared function would be one more that every plain call enters.
+    // `cut` repeats these lines. Sharing them would add a function call to every message.
     if (bundle) flush();
     if (at - start + beside > encoder.maxBytes) checkSize(0);
     encoder.memory = memory;
     encoder.startAt = start;
     encoder.at = at;
-    // Attached text has counted one byte for a character. Looking for wider ones is slow, and seldom decides anything.
+    // An attached string has been counted at one byte a character, but one beyond Latin-1 takes two. Finding those is
+    // slow, so it is done only if counting them twice could put the message over the limit.
     if (2 * beside + at - start > encoder.maxBytes) {
       for (const item of encoder.attachments ?? []) if (typeof item === "string" && isWide(item)) charge(item.length);
     }
@@ -118,7 +122,8 @@ export function createEncoder(options: EncoderOptions): Encoder {
   }
 
   function rollback(): void {
-    // The reader needs no notice, since a slot is defined again before its next use.
+    // The dropped message may have defined shapes that the reader will never see, so forget all shapes. The reader need
+    // not be told, since each slot is then defined again before its next use.
     findShape = createShapeCache();
     unfinished.length = depth = 0;
     bundle = path = "";
@@ -271,8 +276,9 @@ export function createEncoder(options: EncoderOptions): Encoder {
     }
     try {
       if (FOR_SERVERS && slot >= 0 && keys.length <= FEW_KEYS) {
-        // Engines read `fields[key]` by position inside for-in. It parts from `keys` only at inherited or deleted keys.
-        // That saves a twentieth of the time, which a browser's bundle has no room for.
+        // Engines read `fields[key]` faster inside for-in, by position. For-in gives the same keys as `keys`, except
+        // for inherited or deleted ones, where the loop below takes over. This saves a twentieth of the time, but a
+        // browser's bundle has no room for it.
         for (const key in fields) {
           if (key !== keys[i]) break;
           value(fields[key]);

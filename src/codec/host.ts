@@ -23,7 +23,10 @@ export function writeAttached({ uint, attach }: Writer, object: object): void {
   attach(object);
 }
 
-/** Writes an object of one of the platform's own classes. A trial on the first of each class shows how it fares. */
+/**
+ * Writes an object of one of the platform's own classes. It clones the object to see whether the platform keeps its
+ * class. Once that has worked, later objects of the class skip the test.
+ */
 export function writeHost(writer: Writer, object: object, prototype: object, base: string): void {
   const host = object as Host;
   const name = host[Symbol.toStringTag];
@@ -43,7 +46,8 @@ export function writeHost(writer: Writer, object: object, prototype: object, bas
     // Its fields would arrive without its bytes.
     throw notCloneable("a Blob that is not the platform's own, such as jsdom's", " Send its bytes.");
   } else if (clone) writer.plain(publicFields(host));
-  // A `transfer` further on in the message may yet name it.
+  // It cannot be cloned, but a value later in the message may have a `transfer` mark that lists it. If none has,
+  // posting the message fails.
   else if (marks().count > 0 && !writer.isTrial) writeAttached(writer, host);
   else throw notCloneable(`this ${base}`, advice("Leave it out, or transfer it."));
 }

@@ -7,13 +7,16 @@ import { NodeBuffer } from "../core/platform.ts";
  */
 export const MAX_DEPTH = 1000;
 
-/** A buffer or view of this many bytes goes beside the message, where the reader can read a port. */
+/** A buffer or view of at least this many bytes is posted as an attachment, unless the reader is blocked. */
 export const BULK_BYTES = 96 * 1024;
 
-/** So does a string of this many characters: fewer in browsers, as Firefox decodes text slowly but posts it uncopied. */
+/**
+ * The same for a string of at least this many characters. The number is lower in browsers, as Firefox decodes text
+ * slowly but posts it without a copy.
+ */
 export const BULK_CHARS: number = (FOR_SERVERS && NodeBuffer ? 48 : 12) * 1024;
 
-/** And one of this many that goes beyond Latin-1, since it would be copied a character at a time. */
+/** The same for a string with characters beyond Latin-1, which the codec would have to copy one at a time. */
 export const BULK_WIDE_CHARS = 4096;
 
 /** Strings share a bundle up to this many characters: the most that one decoded string can keep alive. */
@@ -25,7 +28,7 @@ export const LOOP_CHARS = 24;
 /** A message is cut into parts of about this many bytes. One takes the reader well under a millisecond. */
 export const PART_BYTES = 16 * 1024;
 
-/** An array of this many numbers is written with no tags, and so in one part. */
+/** An array of only numbers, whose length is within these two limits, is written with no tags, and is never cut. */
 export const MIN_PACKED = 8;
 export const MAX_PACKED = 128 * 1024;
 
@@ -38,8 +41,8 @@ export const IDLE_BYTES = 128 * 1024;
 /** An object with more keys is likely a hash table, whose keys V8 collects and sorts anew for each for-in. */
 export const FEW_KEYS = 64;
 
-/** The most that a cached shape may weigh: its keys' characters, and 16 for each key. */
+/** The most that a cached shape (an object's key list) may weigh: its keys' characters, and 16 for each key. */
 export const SHAPE_WEIGHT = 1024;
 
-/** The same for the one slot that takes heavier shapes. */
+/** The same for slot 0, the only one that takes shapes above `SHAPE_WEIGHT`. */
 export const HEAVY_SHAPE_WEIGHT = 40 * 1024;

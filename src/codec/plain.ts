@@ -7,15 +7,16 @@ const VALUE_BYTES = 16;
 const MAX_VALUES = 64;
 
 /**
- * Makes the function that weighs a small message of plain data, which postMessage carries just as the codec would, and
- * sooner. It gives Infinity for any other message. It runs no getter, since the platform would run it a second time.
+ * Makes the function that decides whether a message can skip the codec. A small message of plain data can, since
+ * postMessage carries it with the same result, and sooner. The function gives the estimated bytes of such a message,
+ * and Infinity for any other. It runs no getter, since the platform would run it a second time.
  */
 export function createScale(takesViews: boolean): (head: unknown, list: unknown[] | undefined) => number {
   const { getPrototypeOf, getOwnPropertyDescriptor, keys } = Object;
   const marked = marks();
   const typedArray = getPrototypeOf(Int8Array.prototype);
   let valuesLeft = 0;
-  /** The platform would let two views share their buffer, and the codec does not. */
+  /** Only one view is allowed. Two views of one buffer would still share it after postMessage, unlike by the codec. */
   let hasView = false;
 
   function weigh(value: unknown): number {

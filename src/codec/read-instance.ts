@@ -67,7 +67,8 @@ function readError({ uint, keep, items }: Reader): Error {
 
 function addProperties(error: Error & Fields, properties: unknown[]): Error {
   for (const [key, value, enumerable] of properties as ErrorProperty[]) {
-    // What the original inherited needs a property only where this one inherits otherwise.
+    // `enumerable` is undefined for a property that the original inherited, such as `name`. The copy needs that as its
+    // own property only if it would inherit another value.
     if (enumerable !== undefined || error[key] !== value) define(error, key, value, enumerable === true);
   }
   return error;

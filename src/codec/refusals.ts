@@ -27,10 +27,14 @@ export const tooLarge = (maxBytes: number): StrettoError =>
 export const stepTo = (key: unknown): string =>
   typeof key === "string" ? `.${key}` : `[${typeof key === "number" ? key : "?"}]`;
 
-/** Puts what was thrown while a value was written in Stretto's words. `path` says where that was. */
+/**
+ * Gives the error to report for one that was thrown during encoding. A stack overflow becomes `TOO_LARGE`, and a
+ * `NOT_CLONEABLE` gets `path`, the place in the value, added to its message. Any other is left as it is.
+ */
 export function explain(error: unknown, path: string): unknown {
   const { code, message } = Object(error) as StrettoError;
-  // Each engine has its own words for a stack overflow. V8 ends the process if it has no stack to compile a pattern on.
+  // Each engine has its own message for a stack overflow. They are not matched by a regular expression: the stack may
+  // still be nearly full here, and V8 ends the process if it runs out of stack while compiling one.
   if (message?.startsWith?.("Maximum call stack") || message === "too much recursion") return tooDeep();
   return code === "NOT_CLONEABLE"
     ? new StrettoError(

@@ -1,13 +1,16 @@
 import type { Fields } from "./builtins.ts";
 import { HEAVY_SHAPE_WEIGHT, SHAPE_WEIGHT } from "./limits.ts";
 
-/** A slot is sent as one byte. */
+/** A shape is an object's list of keys. Both ends cache shapes in this many slots, so a slot is sent as one byte. */
 export const SLOTS = 256;
 
 /** Added to a slot when the reader has yet to be told its keys. */
 export const FRESH = SLOTS;
 
-/** So many lists are remembered. With more, those that recur too seldom to keep a slot would be let in again and again. */
+/**
+ * How many hashes of key lists are remembered before all are forgotten. With more, a list that recurs too seldom to
+ * keep its slot would still be given one each time, and push out another.
+ */
 const MAX_HASHES = SLOTS;
 
 /** The reader's record of a key list. */
@@ -38,7 +41,10 @@ export function createShapeCache(): (keys: string[]) => number {
   const shapes: (string[] | undefined)[] = new Array(SLOTS);
   /** For the hash of each list that has come: its slot, or -1 if it has missed once. */
   const slots = new Map<number, number>();
-  /** The slot that was last found for a list with this outline. It spares most lists the hash. */
+  /**
+   * The slot that was last found for a list with the same number of keys and the same length of first key. It is tried
+   * first, so most lists need no hash.
+   */
   const guesses = new Uint8Array(SLOTS);
   let admitted = 0;
 
@@ -64,7 +70,8 @@ export function createShapeCache(): (keys: string[]) => number {
     const known = slots.get(hash);
     if (known !== undefined && holds(known, keys)) return known;
     if (slots.size > MAX_HASHES) slots.clear();
-    // The reader assigns a shape's fields, which an inherited setter or frozen property would intercept.
+    // The reader fills a cached shape by assignment. For a key of `Object.prototype`, such as `__proto__`, that could
+    // run a setter or fail on a frozen property, so a list with such a key is never cached.
     const isRefused = known !== -1 || keys.some((key) => key in Object.prototype);
     const slot = isRefused ? -1 : weight > SHAPE_WEIGHT ? 0 : 1 + (admitted++ % (SLOTS - 1));
     slots.set(hash, slot);

@@ -1,5 +1,7 @@
-// The first byte of every value, and what follows it. Both ends run the same code on one machine, and nothing is
-// stored, so the format has no version. A list is a uint count and as many values. "Fields" are a list of keys and values by turns.
+// The first byte of every value, and what follows it. A message has no version of its own: the handshake compares
+// `VERSION` in `protocol.ts`, which must change with this format. A uint has seven bits to a byte. A list is a uint
+// count and as many values. "Fields" are a list of keys and values by turns. A block is a uint length and, from the
+// next aligned offset, that many bytes.
 
 /** Four bytes. */
 export const INT = 0;
@@ -44,7 +46,9 @@ export const DATE = 20;
 export const REGEXP = 21;
 /** The primitive. */
 export const BOXED = 22;
-/** Its class's index, a list of arguments to make it with, and a list of properties, each as `[key, value, enumerable]`. */
+/**
+ * Its class's index, a list of arguments to make it with, and a list of properties, each as `[key, value, enumerable]`.
+ */
 export const ERROR = 23;
 /** A uint that is 0 or else the maximum length plus 1, and a block. */
 export const BUFFER = 24;
@@ -54,7 +58,10 @@ export const VIEW = 25;
 export const ATTACHED = 26;
 /** Whatever `writeHandle` wrote. */
 export const HANDLE = 27;
-/** A class name, and a list: what its `encode` returned and, for a subclass of an error class, the properties. */
+/**
+ * A class name, and a list: what its `encode` returned, and then the error's properties if the value is an error whose
+ * own class is an unlisted subclass of the named one.
+ */
 export const CUSTOM = 28;
 /** Its class's index, and a block. */
 export const COPIED_VIEW = 29;

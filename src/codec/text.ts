@@ -2,10 +2,11 @@ import { TextDecoder, TextEncoder } from "../core/globals.ts";
 import { BULK_CHARS, BULK_WIDE_CHARS, IDLE_BYTES } from "./limits.ts";
 
 /*
- * A call to the platform's text coder costs more than a short string does, so strings are joined into bundles.
- * A bundle's first string leaves four bytes that will say how far ahead the bundle is. The bundle itself is written
- * when the next one opens or the message ends: 0 and a block of ASCII, or else its length and two aligned bytes for
- * each character. UTF-16 rather than UTF-8, because that keeps lone surrogates.
+ * A call to the platform's text coder costs more than a short string does, so strings are joined into bundles, and a
+ * string's own place in the message has only its length. After a bundle's first string, four bytes are reserved for the
+ * distance from there to the bundle. The bundle itself is written when the next one opens, or the part or message ends.
+ * It is 0 and a block of ASCII, or else its length and two aligned bytes for each character. That is UTF-16 rather than
+ * UTF-8, because it keeps lone surrogates.
  */
 
 /** Whether a text takes two bytes for a character. It may have to read all of it. */
@@ -30,7 +31,7 @@ function privateBytes(length: number): Uint8Array {
 export function encodeAscii(text: string): Uint8Array | undefined {
   const bytes = privateBytes(text.length);
   encoder ??= new TextEncoder();
-  // One look spares most text in other scripts a vain attempt.
+  // Text in another script mostly shows that in any one character, so test one before encoding all of it in vain.
   return text.charCodeAt(1) < 128 && encoder.encodeInto(text, bytes).read === text.length ? bytes : undefined;
 }
 

@@ -8,11 +8,12 @@ export interface EncoderOptions {
   maxBytes: number;
   /** Whether all pure data goes in the bytes, whatever its size. */
   inline?: boolean;
-  /** Whether its messages only show that a value can be sent. They use up nothing. */
+  /** Whether its messages only test that a value can be sent. They use up no `transfer` mark and make no handle. */
   isTrial?: boolean;
   /**
-   * Asked, once a message, about each function, async iterable, remote object and object of a class that the codec does not know.
-   * Either writes it and returns true, or writes nothing and returns false. In a trial it only says which it would do.
+   * Asked, once a message, about each function, async iterable, remote object and object of a class that the codec does
+   * not know. Either writes it and returns true, or writes nothing and returns false. In a trial it only says which it
+   * would do.
    */
   writeHandle(value: object, isTrial: boolean): boolean;
   /** Takes each part of a message but the last, from the encoder's `memory`. That is written over afterwards. */
@@ -87,14 +88,14 @@ export interface DecoderOptions {
 export interface Decoder {
   /** The list of the latest message that had one, for the caller to take away. */
   list: unknown[] | undefined;
-  /** In an array, since anything can be thrown. */
+  /** The first error met in making a message's values. It is in an array, since even `undefined` can be thrown. */
   failure: [unknown] | undefined;
   /**
    * Reads what `Encoder.message` wrote, and returns its head. If an instance cannot be made, it carries on, and leaves
    * the first such error in `failure`. Without memory, the head and the list are the attachments.
    *
-   * A message in parts takes one call for each, and is complete after the last. The first part that has attachments must
-   * have them all. A message without memory drops the parts before it.
+   * A message in parts takes one call for each, and is complete after the last. The first part that has attachments
+   * must have them all. A message without memory drops the parts before it.
    */
   message(memory: Memory | undefined, start: number, attachments: unknown[] | undefined, hasList: boolean): unknown;
   /** Gives what is in `failure`, and empties that. */
@@ -117,7 +118,7 @@ export interface Reader extends Decoder {
   each(count: number, take: (item: unknown) => void): void;
   /** The same for a list of keys and values by turns. */
   pairs(take: (key: never, item: unknown) => void): void;
-  /** Runs a step once all that has been begun is complete: now, or in a later part. */
+  /** Runs `step` once the containers read so far are full: at once, or in a later part if they were cut. */
   afterContents(step: () => void): void;
   /** Reads fields into an object. */
   fields(target: object): object;

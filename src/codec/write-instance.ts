@@ -77,7 +77,10 @@ function writeError(writer: Writer, error: Fields): void {
   writer.items(propertiesOf(writer, error));
 }
 
-/** An error's properties, less those that cannot be sent. So any error can be sent, and a trial need not look into one. */
+/**
+ * An error's properties, less those that cannot be sent. Since those are left out, any error can be sent, so a trial
+ * (`canSend`) skips the properties.
+ */
 function propertiesOf(writer: Writer, error: Fields): ErrorProperty[] {
   const properties: ErrorProperty[] = [];
   for (const key of writer.isTrial ? [] : new Set(["stack", "name", "message", ...Object.getOwnPropertyNames(error)])) {
@@ -106,7 +109,10 @@ function writeBuffer(writer: Writer, buffer: ArrayBuffer): void {
 /** A browser's thread cannot read its port while it is blocked. */
 const canAttach = ({ inline }: Writer): boolean => !inline || !!threads;
 
-/** Only the platform can tell whether a view follows its buffer's length. It gets the buffer too, so that both stay one. */
+/**
+ * Leaves a resizable buffer, or a view of one, for the platform to clone: JavaScript cannot tell whether a view tracks
+ * its buffer's length. If a message has both a view and its buffer, both are attached, so they arrive still joined.
+ */
 function attachResizable(writer: Writer, object: object, buffer: ArrayBuffer): void {
   if (buffer.resizable && !writer.moved.has(buffer)) writer.charge(buffer.byteLength);
   writeAttached(writer, object);

@@ -1,4 +1,4 @@
-/** The one listener on a signal, and whom it tells. */
+/** The callbacks that wait for one signal. The set itself is the signal's `abort` listener. */
 class Watchers extends Set<() => void> {
   handleEvent(): void {
     for (const callback of this) callback();

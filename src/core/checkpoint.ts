@@ -2,7 +2,10 @@ import { FOR_SERVERS } from "./build.ts";
 import { ticks } from "./globals.ts";
 import { inPage, isJavaScriptCore, threads } from "./platform.ts";
 
-/** A way to go on once every microtask has run, those that other microtasks queue too, with no timer or I/O between. */
+/**
+ * A way to be called back once the microtask queue is empty, so also after the microtasks that other microtasks queue.
+ * Where the platform allows, no timer or I/O runs in between.
+ */
 export interface Checkpoint {
   /** Asks for one call of the callback. One request may be open at a time. */
   request(): void;
@@ -10,7 +13,7 @@ export interface Checkpoint {
   isNear: boolean;
 }
 
-/** How many checkpoints one task gives a browser. */
+/** How many listeners a browser's port gets, and so how many requests one task can serve. */
 const LISTENERS = 64;
 
 /** Node runs a tick that a microtask has queued only when no microtask is left. */

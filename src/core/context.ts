@@ -17,7 +17,11 @@ export function captureContext(): Context | undefined {
   return hooks && new hooks.AsyncResource("Stretto");
 }
 
-/** The package may be loaded while a request is being served, and Node has no public way to leave all stores. */
+/**
+ * Empties a context. The package may be loaded while a request is being served, and the context captured then would
+ * show that request's stores to every handler. Node has no public way to leave all stores, so this clears the symbols
+ * under which it keeps them.
+ */
 function withoutStores(context: Context | undefined): Context | undefined {
   for (const key of Object.getOwnPropertySymbols(context ?? {})) {
     if (/Store|frame/.test(key.description as string)) Reflect.set(context as Context, key, undefined);
@@ -25,12 +29,14 @@ function withoutStores(context: Context | undefined): Context | undefined {
   return context;
 }
 
-/** The context of no request. */
+/** A context with no stores, which belongs to no request. */
 export const rootContext: Context | undefined = FOR_SERVERS
   ? /* @__PURE__ */ withoutStores(/* @__PURE__ */ captureContext())
   : undefined;
 
-/** Calls a function in a copy of a context, so that a store which it sets with `enterWith` reaches no later function. */
+/**
+ * Calls a function in a copy of a context, so that a store which it sets with `enterWith` reaches no later function.
+ */
 export function runInCopy<This, Args extends unknown[], Result>(
   context: Context | undefined,
   fn: (this: This, ...args: Args) => Result,

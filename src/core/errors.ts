@@ -37,8 +37,9 @@ export function unsupported(message: string): StrettoError {
 }
 
 /**
- * The sentence that ends a message with what to do. A production bundle for a browser leaves it out, to stay small, so
- * the rest of the message must name the cause. Give it only a literal.
+ * Marks the last sentence of an error's message, which says what to do. The production bundle for browsers drops it to
+ * stay small, so the rest of the message must name the cause. Pass only a string literal: the build finds these calls
+ * by a pattern.
  */
 export function advice(sentence: string): string {
   return ` ${sentence}`;

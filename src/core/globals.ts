@@ -2,7 +2,8 @@
  * The globals that a test's environment may lack or fake, as the platform itself has them. Jest's jsdom has no
  * `TextEncoder`, and under fake timers a `setImmediate` never fires, though the worker that it waits for is real.
  *
- * Each has its global's name. The bundles for browsers drop every import of this file, and so use the globals themselves.
+ * Each export that stands for a global has that global's name. The bundles for browsers drop every import of this file,
+ * so there the same names mean the globals themselves.
  */
 import type { TransferListItem } from "node:worker_threads";
 import { builtin, isBun, isDeno, threads } from "./platform.ts";
@@ -16,8 +17,10 @@ function unfaked<Owner, Name extends keyof Owner & string>(owner: Owner | undefi
 }
 
 /**
- * Whether a global has to come from Node itself: it is missing, or this is a test's own realm, which may have a stand-in.
- * Anywhere else the global is right, also in Electron's pages, whose workers take only the page's own ports.
+ * Whether to take a value from Node's modules instead of the global object. That is so if the global is missing, or if
+ * the code runs in a realm that a test runner has made, where the global may be a stand-in. In such a realm, Node's
+ * modules are not `instanceof Object`. Anywhere else the global is the right one, even in Electron's pages: they have
+ * Node's modules, but their workers accept only the page's own ports.
  */
 const needsNodes = (name: string): boolean =>
   !!threads && !isDeno && !isBun && !(threads instanceof Object && name in globalThis);
@@ -25,7 +28,10 @@ const needsNodes = (name: string): boolean =>
 const platformGlobal = <Name extends keyof Globals & string>(module: string, name: Name): Globals[Name] =>
   unfaked(needsNodes(name) ? builtin<Globals>(module) : globalThis, name);
 
-/** CommonJS calls an import as a method of its module, and browsers refuse that. */
+/**
+ * A real timer function, bound to the global object. Compiled to CommonJS, a call of an import has the module for its
+ * `this`, and a browser's timers throw on that.
+ */
 const timer = <Name extends `${"set" | "clear"}${"Timeout" | "Interval"}`>(name: Name): Globals[Name] =>
   (platformGlobal("timers", name) as ((...args: never[]) => unknown) | undefined)?.bind(globalThis) as never;
 
@@ -54,7 +60,7 @@ export const ticks: Pick<NodeJS.Process, "nextTick"> = /* @__PURE__ */ (() => ({
   nextTick: unfaked(globalThis.process, "nextTick"),
 }))();
 
-/** It keeps its own `now`, since some fakes replace only that method. A worklet has no clock. */
+/** The real clock. `now` is taken at load, since some fakes replace only that method. A worklet has no clock. */
 export const performance: { now(): number } = /* @__PURE__ */ (() => {
   const clock = unfaked(globalThis, "performance");
   return { now: clock?.now.bind(clock) };
@@ -71,6 +77,9 @@ function cloneByPort<Value>(value: Value, options?: StructuredSerializeOptions):
   }
 }
 
-/** Node has it in no module. In a test's own realm it is missing, or is often a stand-in that goes through JSON. */
+/**
+ * In a realm that a test runner has made, this global is missing, or is often a stand-in that goes through JSON. No
+ * module of Node's exports the real one, so there a value is cloned by posting it through a channel.
+ */
 export const structuredClone: Globals["structuredClone"] = /* @__PURE__ */ (() =>
   needsNodes("structuredClone") ? cloneByPort : globalThis.structuredClone?.bind(globalThis))();

@@ -15,7 +15,7 @@ export function precedes(a: HeapItem, b: HeapItem): boolean {
 /** A binary heap, first item at 0. Its items know their place, so that any of them can leave in O(log n). */
 export type Heap<Item extends HeapItem> = Item[];
 
-/** Adds an item. It rises from `hole`, which only `remove` passes. */
+/** Adds an item, moving it up from the free index `hole` to its place. Only `remove` gives a `hole`. */
 export function push<Item extends HeapItem>(heap: Heap<Item>, item: Item, hole: number = heap.length): void {
   let at = hole;
   while (at > 0 && precedes(item, heap[(at - 1) >> 1])) {
@@ -34,7 +34,8 @@ export function remove<Item extends HeapItem>(heap: Heap<Item>, item: Item): voi
   item.index = -1;
   const last = heap.pop() as Item;
   if (last === item) return;
-  // The last item belongs near the bottom, so the hole sinks all the way, at one comparison a level.
+  // The last item has to fill the gap, and most likely belongs near the bottom. So move the gap all the way down, which
+  // takes one comparison a level instead of two, and let the item rise from there.
   for (let child = 2 * at + 1; child < heap.length; child = 2 * at + 1) {
     if (child + 1 < heap.length && precedes(heap[child + 1], heap[child])) child++;
     heap[at] = heap[child];

@@ -10,7 +10,10 @@ export interface Durations {
   readonly max: number;
 }
 
-/** Buckets for each factor of e, and the bucket of 1 ms. They reach from 45 ns to months. */
+/**
+ * The buckets are logarithmic: there are `STEPS` for each factor of e, and bucket `MIDDLE` ends at 1 ms. Together they
+ * reach from 45 ns to months.
+ */
 const STEPS = 21;
 const MIDDLE = 210;
 
@@ -24,7 +27,7 @@ export interface Histogram {
 export function createHistogram(): Histogram {
   const buckets = new Float64Array(700);
   let count = 0;
-  // Fields, since V8 allocates each fraction that is stored in a closure's variable.
+  // These are fields of an object, since V8 allocates whenever a non-integer is stored in a closure's variable.
   const all = { sum: 0, max: 0 };
   const percentile = (share: number): number => {
     let bucket = 0;

@@ -28,7 +28,7 @@ export interface JobOptions {
 export interface JobTerms {
   deadlineAt: number;
   priority: number;
-  /** When the job is aborted: at its time-out or its firm deadline, whichever is first. */
+  /** When the job is aborted: at its time-out, or at its deadline if that is sooner and firm (`onMiss: "drop"`). */
   expiresAt: number;
   /** Whether it is the firm deadline that sets `expiresAt`. */
   firm: boolean;
@@ -51,7 +51,8 @@ export const JOB_RULES: Readonly<Record<keyof JobOptions, Rule>> = {
 
 /** Throws `BAD_OPTION` for bad job options. `rules` may add options of the caller's own. */
 export function checkJobOptions(options: JobOptions, rules: Readonly<Record<string, Rule>> = JOB_RULES): void {
-  // A job, of any copy of the package. A spread copy of one has lost its methods, and its signal.
+  // A `Job`, from any copy of the package, may be passed as options, and needs no check. A copy such as `{ ...job }`
+  // has lost its methods and its signal, so it does not pass this test, and is refused below.
   if ((options as Partial<ActiveJob> | null)?.throwIfAborted && "hasTerms" in options) return;
   checkOptions(options, rules);
   if (options.deadline !== undefined && options.deadlineAt !== undefined) {
@@ -77,7 +78,7 @@ export function resolveJob(
     expiresAt: firm ? deadlineAt : timeoutAt,
     firm,
     name,
-    // Asking whether the parent is aborted brings its signal up to date.
+    // The parent may have been cancelled or timed out without its signal having fired yet. Reading `aborted` checks.
     signal: signal ?? (parent && (parent.aborted ? AbortSignal.abort(parent.signal.reason) : parent.signal)),
   };
 }
@@ -91,8 +92,8 @@ export function expiryError({ firm, name }: Pick<JobTerms, "firm" | "name">, fal
 }
 
 /**
- * Calls `end`, with the reason, when a job's signal aborts or its time is up: at once if the signal has aborted already.
- * Returns the function that stops watching. `setAlarm` is for a caller that has a clock of its own.
+ * Calls `end`, with the reason, when a job's signal aborts or its time is up: at once if the signal has aborted
+ * already. Returns the function that stops watching. `setAlarm` is for a caller that has a clock of its own.
  */
 export function watchTerms(
   terms: JobTerms,

@@ -18,7 +18,10 @@ export interface Job {
   throwIfAborted(): void;
 }
 
-/** A job as its owner sees it. Most jobs never look at their signal, so it is made on first use. */
+/**
+ * A job, with the members that only the link or scheduler which runs it uses. Most jobs never look at their signal, so
+ * it is made on first use.
+ */
 export class ActiveJob implements Job {
   priority = 0;
   deadlineAt = Infinity;
@@ -52,7 +55,10 @@ export class ActiveJob implements Job {
     this.#controller.abort(reason);
   }
 
-  /** Lets a subclass call `abort` for causes that the event loop has had no chance to deliver. */
+  /**
+   * Runs whenever `aborted` is read, until the job is aborted. A synchronous loop keeps timers and messages from being
+   * delivered, so a subclass checks here for a time-out or a cancel, and calls `abort`.
+   */
   protected refresh(): void {}
 }
 
@@ -61,7 +67,10 @@ export interface Running {
   job: ActiveJob | undefined;
 }
 
-/** This thread's note. Code on the path of every call keeps it, and spares itself the calls below. */
+/**
+ * Gives this thread's `Running`. Code that runs for every call keeps that object and uses its `job` directly, which
+ * saves calling `runningJob` and `enterJob`.
+ */
 export const running: () => Running = /* @__PURE__ */ perThread<Running>("job.1", () => ({ job: undefined }));
 
 /** The job whose code is on the stack. */

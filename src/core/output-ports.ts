@@ -2,8 +2,9 @@
  * What a worker of Node or Bun prints comes to its parent on ports that the runtime keeps to itself. This file has all
  * that depends on how it keeps them. Where that is not as expected, no port is found and nothing is changed.
  *
- * With `stdout: true` or `stderr: true`, the first output makes such a port keep the process alive for as long as the
- * worker lives, though nobody reads it. So `takePort` also has it do that only for a stream that has a reader.
+ * If a worker was made with `stdout: true` or `stderr: true`, its first output makes such a port keep the process alive
+ * for as long as the worker lives, even if nobody reads the stream. So `takePort` also changes the port to keep the
+ * process alive only while its stream has a reader.
  */
 
 import type { Readable } from "node:stream";
@@ -23,7 +24,10 @@ export function dispatch(port: MessagePort, data: unknown): void {
   else port.emit("message", data);
 }
 
-/** Node has the port on the stream, under a symbol, and under another whether reading keeps the process alive. */
+/**
+ * Node keeps the port on the stream, under the symbol `kPort`. The flag under `kIncrementsPortRef` says whether reading
+ * the stream keeps the process alive.
+ */
 function takeNodePort(stream: Readable): MessagePort | undefined {
   const keyOf = (name: string): symbol | undefined =>
     Object.getOwnPropertySymbols(stream).find(({ description }) => description === name);
@@ -35,7 +39,10 @@ function takeNodePort(stream: Readable): MessagePort | undefined {
   return portKey && Reflect.get(stream, portKey);
 }
 
-/** Bun has the port in a closure. It shows only as the `this` of the `postMessage` by which the stream asks for more. */
+/**
+ * Bun hides the port in a closure. The stream's `_read` calls `postMessage` on it to ask for more output, so this
+ * replaces `postMessage` for one such call, and notes its `this`.
+ */
 function takeBunPort(stream: Readable): MessagePort | undefined {
   const { prototype } = globalThis.MessagePort;
   const { postMessage } = prototype;

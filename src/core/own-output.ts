@@ -1,6 +1,7 @@
 /*
- * A worker of Node or Bun posts one write to its parent, and keeps all later ones until the parent asks for more. It
- * hears that request only on its event loop, so what it keeps is lost if it is ended first. Here writes are posted at once.
+ * A worker of Node or Bun posts one write to its parent, and buffers all later ones until the parent asks for more. The
+ * worker hears that request only on its event loop, so if it is ended before then, the buffered output is lost. This
+ * file makes the worker post each write at once.
  */
 
 import type { Writable } from "node:stream";
@@ -16,7 +17,7 @@ const POST_METHOD = /kStdioWantsMoreDataCallback|flushSync/i;
  */
 const MAX_POSTS_PER_TURN = 1000;
 
-/** Hears that a stream keeps writes back, and gets the function that posts them. */
+/** Called when a stream buffers a write because of that limit. `postKept` posts what the stream has buffered. */
 export type OnKept = (postKept: () => void) => void;
 
 /** Node's and Bun's stream, with the members that their types leave out. */
@@ -56,20 +57,25 @@ function postWritesAtOnce(stream: WorkerStream): void {
       return result;
     };
   }
-  // Only Node calls the method through the stream, where the call can be seen.
+  // `keepBackPressure` has to see the parent's requests for more, by wrapping the method. That works only in Node,
+  // which looks the method up on the stream for each request.
   if (!Object.hasOwn(stream, key)) keepBackPressure(stream, key);
   postKept();
 }
 
-/** Posting a write calls back for the one before it. The app's code must not run there, as a frame may be half sent. */
+/**
+ * Delays a write's callback to the next tick. Posting a write makes the stream run the callback of the write before it.
+ * The link may post writes while a frame is half sent, and the app's code must not run at that point.
+ */
 function deferCallback(argument: unknown): unknown {
   if (typeof argument !== "function") return argument;
   return (error: unknown): void => (error ? argument(error) : process.nextTick(argument, error));
 }
 
 /**
- * The stream's own buffer no longer fills, so a `pipe` would not wait for a slow reader. This counts in its place.
- * Node calls the method at `key` whenever the parent asks for more.
+ * With every write posted at once, the stream's buffer never fills, so a `pipe` would not wait for a slow parent. This
+ * counts what has been written since the parent last asked for more, and bases the result of `write` and the `drain`
+ * event on that count. Node calls the method at `key` whenever the parent asks for more.
  */
 function keepBackPressure(stream: WorkerStream, key: symbol): void {
   const { write, [key]: wantsMore } = stream;

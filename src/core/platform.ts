@@ -37,7 +37,9 @@ export function inPage(): boolean {
   return hasGlobal("document");
 }
 
-/** Whether the global object is the endpoint that leads to this thread's creator, as in a browser's worker or Deno's. */
+/**
+ * Whether the global object is the endpoint that leads to this thread's creator, as in a browser's worker or Deno's.
+ */
 export function inWebWorker(): boolean {
   return hasGlobal("DedicatedWorkerGlobalScope");
 }
@@ -58,9 +60,10 @@ export function lacksIsolation(): boolean {
 }
 
 /**
- * Whether a link needs a channel of its own to stay out of the app's sight. Firefox and Safari call capturing listeners
- * first, so there the link hides on the endpoint itself. That matters: their channels are five times slower than a
- * worker's own port, and Firefox's copy what they are asked to transfer.
+ * Whether a link needs a channel of its own, so that the app's `message` listeners do not see its messages. Firefox and
+ * Safari call capturing listeners first, which is what this tests. There the link can use the endpoint itself, and stop
+ * each of its events before the app's listeners run. That matters: their channels are five times slower than a worker's
+ * own port, and Firefox's copy what they are asked to transfer.
  */
 export function needsPrivatePort(): boolean {
   if (threads) return true;

@@ -11,10 +11,18 @@ export const HOOKS: unique symbol = /* @__PURE__ */ Symbol.for("stretto.runner.1
 
 /** The rest of what a link needs, which is no part of the public API. */
 export interface RunnerHooks {
-  /** Called between slices, to take in jobs that need no event loop to arrive. */
+  /**
+   * The scheduler calls each of these between two slices of work. A link adds one that reads the calls which have
+   * arrived and submits them, so that they need not wait for a turn of the event loop.
+   */
   readonly inlets: Set<() => void>;
-  /** Like `run`, for a job that starts only once the microtasks of the jobs before it have run. Older copies lack it. */
+  /**
+   * Like `run`, for a job that starts only once the microtasks of the jobs before it have run. Older copies lack it.
+   */
   readonly runHandler?: JobRunner["run"];
-  /** A function that is put in `callee` just before its call can suspend the job. If it is compiled, it takes itself out. */
+  /**
+   * A compiled function can suspend its job only if its caller stores it in `callee` just before the call. It clears
+   * `callee` as it starts, so if a function is still there after its call, it was not compiled.
+   */
   readonly machine: { callee: unknown };
 }

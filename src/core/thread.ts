@@ -1,6 +1,8 @@
 import { FOR_SERVERS } from "./build.ts";
 
-/** When a test file ends, Jest empties the objects that it has put on the global object. A link may still be open then. */
+/**
+ * When a test file ends, Jest empties the objects that it has put on the global object. A link may still be open then.
+ */
 const keepFromJest = <State>(state: State): State =>
   typeof state === "object"
     ? Object.defineProperty(state, Symbol.for("$$jest-protect-from-deletion"), { value: [] })

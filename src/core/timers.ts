@@ -1,6 +1,6 @@
 /*
- * Real time. Other threads do not stop when a test fakes this one's timers, so whatever waits for them uses this file.
- * Only a job's terms are on the app's own clock, `now`.
+ * Clocks and timers in real time. Other threads do not stop when a test fakes this one's timers, so whatever waits for
+ * them uses this file. Only a job's deadline and time-out are on the app's clock (`now`), which a test may fake.
  */
 import { clearTimeout, hasRealTimers, performance, setTimeout } from "./globals.ts";
 import { now } from "./platform.ts";
@@ -39,7 +39,10 @@ export function after(ms: number, callback: () => void, keepAlive = true): () =>
   return () => clearTimeout(timer);
 }
 
-/** Calls back once at a time on the app's clock: when so much real time has passed, or when fake timers are moved past it. */
+/**
+ * Calls back once at a time on the app's clock: when so much real time has passed, or when fake timers are moved past
+ * it.
+ */
 export function atAppTime(time: number, callback: () => void): () => void {
   const ms = time - now();
   if (hasRealTimers() || ms >= 2 ** 31) return after(ms, callback);
@@ -53,7 +56,8 @@ export function atAppTime(time: number, callback: () => void): () => void {
   };
   const cancelReal = after(ms, fire);
   const { clearTimeout: clearAppTimeout } = globalThis;
-  // The app's timer may only wrap the real one, as jsdom's does, and may then fire a little early.
+  // The app's `setTimeout` may be no fake but a wrapper of the real one, as jsdom's is, and so may fire a little early.
+  // Such a firing is ignored: the real timer above follows on time.
   const fireUnlessJustEarly = (): void => {
     const left = time - now();
     if (left <= 0 || left > MAX_EARLY) fire();

@@ -9,9 +9,11 @@ const TIMER_PATIENCE = 8;
  * Makes a function that gives the event loop a turn and then calls back. One request may be open at a time.
  *
  * Node uses `setImmediate`, because its ports deliver a thousand messages before they let a timer in. Browsers use a
- * private channel, because nested timers are clamped to 4 ms and all but stop in a hidden tab. Safari's workers put
- * messages before timers for ever, and get none while their page computes. So a worker keeps a timer as a canary, goes
- * on when that fires, and waits for it alone once it is overdue.
+ * private channel, because nested timers are clamped to 4 ms and all but stop in a hidden tab.
+ *
+ * In Safari's workers a channel is not enough: no timer runs for as long as messages keep coming, and no message comes
+ * while the page computes. So a worker also sets a 1 ms timer, the canary, and goes on at the message or the timer,
+ * whichever is first. If the canary has not fired after `TIMER_PATIENCE`, the worker posts no message until it has.
  */
 export function createTurn(callback: () => void): () => void {
   const immediate = FOR_SERVERS ? setImmediate : builtin<typeof import("node:timers")>("timers")?.setImmediate;
@@ -37,7 +39,8 @@ export function createTurn(callback: () => void): () => void {
         resume();
       }, 1);
     }
-    // A digest comes back from another thread sooner than a timer, but only a secure page has one.
+    // A digest is computed on another thread, which leaves the task queue empty for a moment, and it is back sooner
+    // than a timer. Only a secure page has `crypto.subtle`. Any other waits for the canary.
     if (needsGap) crypto.subtle?.digest("SHA-1", new Uint8Array()).then(resume, resume);
     else if (canarySetAt === 0 || now() - canarySetAt <= TIMER_PATIENCE) {
       try {

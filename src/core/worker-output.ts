@@ -33,8 +33,9 @@ export function watchOutput(worker: Worker): (() => void) | undefined {
     emptyInto(worker.stderr, process.stderr);
   };
   forwarders.add(forward);
-  // At `exit` it is too late to wait for a full pipe, so `beforeExit` does the work where there is one. It does so only
-  // once, or a worker that never stops printing would keep the process alive.
+  // At `exit`, a write can no longer wait for a full pipe. So the output is passed on at `beforeExit`, and `exit` is
+  // the fallback for endings that skip that event. `beforeExit` is heard only once, or a worker that never stops
+  // printing would keep the process alive.
   stopListening();
   process.once("beforeExit", forwardAllOutput).on("exit", forwardAllOutput);
   worker.once("exit", () => {
@@ -49,7 +50,9 @@ function stopListening(): void {
   process.off("beforeExit", forwardAllOutput).off("exit", forwardAllOutput);
 }
 
-/** Hands the messages that wait on a port to its listeners. All are taken first, as that is quicker than printing them. */
+/**
+ * Hands the messages that wait on a port to its listeners. All are taken first, as that is quicker than printing them.
+ */
 function deliverWaiting(port: MessagePort): void {
   const messages: unknown[] = [];
   while (messages.length < MAX_MESSAGES) {
@@ -60,7 +63,10 @@ function deliverWaiting(port: MessagePort): void {
   for (const message of messages) dispatch(port, message);
 }
 
-/** If `source` is piped to `target`, writes all that it holds, even if `target` is full. Otherwise it is the app's to read. */
+/**
+ * If `source` is piped to `target`, writes all that it holds, even if `target` is full. Otherwise it is the app's to
+ * read.
+ */
 function emptyInto(source: Readable, target: Writable): void {
   if (source.readableLength === 0) return;
   const { pipes } = (source as unknown as { _readableState: { pipes: Writable[] } })._readableState;

@@ -8,9 +8,10 @@ import { block, park, wake } from "./waiting.ts";
 const WAITING = 0xfff;
 
 /*
- * A reset ends the round too, so a party needs more to tell it from a meeting. These two words count the resets that
- * have begun and that have finished, and only `reset` writes them. If as many have begun when a party leaves as had
- * finished before it arrived, then none has touched its round.
+ * A round ends when all parties have arrived, and also at a `reset`, so the round number cannot tell a party which
+ * happened. These two words count the resets that have begun and that have finished, and only `reset` writes them. A
+ * party reads RESETS_FINISHED before it arrives, and RESETS_BEGUN as it leaves. If the two are equal, no reset ran in
+ * between.
  */
 const RESETS_BEGUN = SECOND;
 const RESETS_FINISHED = SECOND + 1;
@@ -31,7 +32,10 @@ export class Barrier extends Structure {
     return Reflect.construct(Barrier, [0, open(buffer, "Barrier")]);
   }
 
-  /** Blocks until all parties have arrived. If `timeout` ms pass first, or `reset` is called, it withdraws this one and returns false. */
+  /**
+   * Blocks until all parties have arrived. If `timeout` ms pass first, or `reset` is called, it withdraws this one and
+   * returns false.
+   */
   wait(timeout?: number): boolean {
     const [attempt, leave] = party(this.#words);
     block(this.#words, attempt, timeout, "wait");
@@ -52,7 +56,8 @@ export class Barrier extends Structure {
    */
   reset(): void {
     const words = this.#words;
-    // With nobody to forget, the parties of the last round, which may not have woken yet, keep their result.
+    // If no party waits, do nothing. Parties of the last round may not have woken yet, and counting a reset would make
+    // their waits return false.
     if (Atomics.load(words, FIRST) & WAITING) {
       Atomics.add(words, RESETS_BEGUN, 1);
       update(words, (state) => (state | WAITING) + 1);
@@ -63,8 +68,9 @@ export class Barrier extends Structure {
 }
 
 /**
- * One party's moves. It arrives with its first `attempt`, after all checks, and each says whether its wait is over.
- * `leave` withdraws it if its round is still open, and says whether all parties met.
+ * The two functions behind one wait. The first call of `attempt` counts the party as arrived, so a wait that throws on
+ * its arguments has not arrived. Each call returns whether the wait is over. `leave` withdraws the party if its round
+ * is still open, and returns whether all parties met.
  */
 function party(words: Int32Array): [attempt: () => boolean, leave: () => boolean] {
   const resets = Atomics.load(words, RESETS_FINISHED);
@@ -76,7 +82,7 @@ function party(words: Int32Array): [attempt: () => boolean, leave: () => boolean
     if (arrival !== undefined) return passed(Atomics.load(words, FIRST));
     arrival = update(words, (state) => (isLast(state) ? state | WAITING : state) + 1);
     if (isLast(arrival)) wake(words);
-    // A party that arrives during a reset could not trust the end of its round, so it does not wait for that.
+    // If a reset overlaps this arrival, `leave` will return false however the round ends, so do not wait.
     return isLast(arrival) || wasReset();
   };
   return [attempt, () => passed(update(words, (state) => (passed(state) ? state : state - 1))) && !wasReset()];

@@ -12,7 +12,8 @@ import {
 } from "./structure.ts";
 
 /*
- * Three slots: the writer's, the reader's, and a spare that each trades its own for, so the two never touch one slot.
+ * There are three slots: the writer's, the reader's and a spare. The writer fills its slot and swaps it for the spare.
+ * The reader swaps its own for the spare when that holds a new value. So the two never touch the same slot.
  *
  *   FIRST    The spare slot, plus FRESH if it holds a value that is yet to be read. Both ends exchange it.
  *   SECOND   The reader's slot. Only the reader uses this word.

@@ -9,8 +9,8 @@ import { block, park, wake } from "./waiting.ts";
 // FIRST is the id of the thread that holds the lock, or 0. Any thread may change it from 0, and only the holder back.
 
 /**
- * Never 0, and global, so that copies of the package agree. It is drawn where the thread has no number of its own:
- * browsers give none, and Deno gives all its web workers 0.
+ * This thread's id. It is never 0, which means unlocked, and all copies of the package in a thread share it. It is
+ * random where the platform has no usable id: browsers give none, and Deno gives all its web workers 0.
  */
 const threadId = /* @__PURE__ */ perThread(
   "thread",
@@ -18,8 +18,8 @@ const threadId = /* @__PURE__ */ perThread(
 );
 
 /**
- * A lock that one thread holds at a time. It is not reentrant, and not fair.
- * In browsers and Deno it tells threads apart by a random 31-bit number, which two have one chance in two billion of sharing.
+ * A lock that one thread holds at a time. It is not reentrant, and not fair. In browsers and Deno it tells threads
+ * apart by a random 31-bit number, which two have one chance in two billion of sharing.
  */
 export class Mutex extends Structure {
   readonly #words: Int32Array;
@@ -42,7 +42,9 @@ export class Mutex extends Structure {
     return !Atomics.compareExchange(this.#words, FIRST, 0, this.#thread);
   }
 
-  /** Blocks until it has the lock. Returns false if `timeout` ms pass first. Throws `DEADLOCK` if this thread has it. */
+  /**
+   * Blocks until it has the lock. Returns false if `timeout` ms pass first. Throws `DEADLOCK` if this thread has it.
+   */
   lock(timeout?: number): boolean {
     if (Atomics.load(this.#words, FIRST) === this.#thread) {
       throw new StrettoError("DEADLOCK", `This thread holds the Mutex.${advice("Use lockAsync().")}`);

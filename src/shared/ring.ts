@@ -27,7 +27,7 @@ export interface RingOptions {
   readonly channels?: number | undefined;
 }
 
-/** The least length of a tile: one block of Web Audio. A ring has at most 1,024 tiles. */
+/** The least length of a tile (see `#tiles`): one block of Web Audio. A ring has at most 1,024 tiles. */
 const TILE = 128;
 
 /** Copies without `subarray`, which allocates. */
@@ -55,7 +55,10 @@ export class Ring<Elements extends TypedArray = TypedArray> extends Structure {
   declare readonly channels: number;
   readonly #words: Int32Array;
   readonly #data: Float64Array;
-  /** Equal views that lie end to end on the data. Only a whole view can be copied in bulk without allocating. */
+  /**
+   * Views that divide the data into tiles of `#tileLength`, the last perhaps shorter. `set` copies only a whole view,
+   * and making a view allocates. With these made ahead, a read can copy each whole tile in bulk, and allocate nothing.
+   */
   readonly #tiles: Float64Array[] = [];
   readonly #tileLength: number;
 

@@ -107,7 +107,7 @@ export function open(buffer: SharedArrayBuffer, kind?: Kind): Int32Array {
 
 /** A view of `length` of a structure's elements, from `start`. */
 export function elements(words: Int32Array, start: number, length: number): Float64Array {
-  // Any of the types: the compiler cannot move elements between arrays whose type is a union.
+  // The array may be of any type. It is declared as one, since TypeScript refuses copies between unions of arrays.
   const type = TYPED_ARRAYS[words[TYPE]] as Float64ArrayConstructor;
   return new type(words.buffer, HEADER_BYTES + start * type.BYTES_PER_ELEMENT, length);
 }

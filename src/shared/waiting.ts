@@ -9,9 +9,11 @@ import { SIGNAL } from "./structure.ts";
  * Every structure sleeps on its SIGNAL word, which any thread may change. It is odd while someone may be asleep.
  *
  * No wake-up is lost: a sleeper makes the word odd and then looks at the state, and a waker changes the state and then
- * looks at the word, so at least one sees the other. The word only counts up, so a late sleeper finds it changed.
+ * looks at the word, so at least one sees the other. A waker may also come after the sleeper's look but before its
+ * `Atomics.wait`. The word only counts up, so the wait then finds it changed, and returns at once.
  *
- * A waker wakes all. Waking one would not do: that one may be an async waiter whose thread is busy, or blocked here.
+ * A waker wakes all sleepers. If it woke only one, that might be an async waiter whose thread is busy, or is blocked on
+ * this same structure. That waiter could not act, and the others would sleep on.
  */
 
 /** Call after changing the state. It costs one load unless someone sleeps. */
@@ -22,7 +24,10 @@ export function wake(words: Int32Array): void {
   }
 }
 
-/** Blocks until `attempt` succeeds, or returns false after `timeout` ms. `method` has an async form to recommend. */
+/**
+ * Blocks until `attempt` succeeds, or returns false after `timeout` ms. `method` is the caller's name, so that the
+ * error on a thread that cannot block can recommend its async form.
+ */
 export function block(words: Int32Array, attempt: () => unknown, timeout = Infinity, method = ""): boolean {
   if (!canBlock()) throw unsupported(`This thread cannot block. Use ${method}Async().`);
   check("timeout", timeout, between(0));
@@ -37,7 +42,10 @@ export function block(words: Int32Array, attempt: () => unknown, timeout = Infin
   }
 }
 
-/** The same on the event loop. Without a reliable `Atomics.waitAsync` it polls, as a structure has no port to ring. */
+/**
+ * Like `block`, but waits on the event loop. Without a reliable `Atomics.waitAsync` it polls, since a structure has no
+ * port on which a message could wake it.
+ */
 export async function park(words: Int32Array, attempt: () => unknown, timeout = Infinity): Promise<boolean> {
   check("timeout", timeout, between(0));
   if (attempt()) return true;

@@ -10,7 +10,7 @@ import { GUEST_BLOCKED, OWNER_BLOCKED, STATE, WAITING } from "./memory.ts";
 import type { Payload } from "./outbox.ts";
 import type { WaitMode } from "./spinner.ts";
 
-/** How often an end that blocks before it has been heard greets again (ms). */
+/** How often a blocked end repeats its greeting while the peer has not reacted to it (ms). */
 const GREETING_INTERVAL = 500;
 /** How long attachments that have been posted may take to show on the port (ms). */
 const ATTACHMENT_PATIENCE = 5000;
@@ -20,13 +20,16 @@ export function peerBlockedOn({ peer }: Channel): number {
   return peer ? Atomics.load(peer, OWNER_BLOCKED) : 0;
 }
 
-/** Returns whether a reply has passed, and ends the link if it broke off. */
+/** Returns whether a reply got through whole. If the peer stopped in the middle of it, this also fails the link. */
 function hasPassed(outcome: Outcome, channel: Channel): boolean {
   if (outcome === BROKEN) channel.fail(workerFailed("stopped in a blocking call"));
   return outcome === PASSED;
 }
 
-/** Drives a channel while this thread blocks for a reply: `begin`, `awaitPeer`, send the frame, `awaitReply`, and always `end`. */
+/**
+ * Drives a channel while this thread blocks for a reply: `begin`, `awaitPeer`, send the frame, `awaitReply`, and always
+ * `end`.
+ */
 export class Blocker {
   /** Holds the reply from `awaitReply` until `end`. */
   readonly mailbox: Mailbox;
@@ -41,19 +44,24 @@ export class Blocker {
   }
 
   /**
-   * Announces the block, and returns false if the peer is blocked on this end. Each end stores its own flag before it
-   * loads the other's, so of two that block at once at least one finds out.
+   * Announces that this thread is about to block on the call `id`. Returns false if the peer is blocked on this end,
+   * which would be a deadlock. Each end stores its own flag before it loads the other's, so of two that block at once
+   * at least one finds out.
    */
   begin(id: number): boolean {
     const { peer, transport } = this.#channel;
     this.mailbox.expect(id);
     this.#channel.isBlocked = true;
-    // A peer that has not accepted this end's block cannot see the flag in it.
+    // `expect` has set the flag in this end's shared memory, but during the handshake the peer may not have that memory
+    // yet. So set a flag in the peer's memory too.
     if (peer && !transport) Atomics.store(peer, GUEST_BLOCKED, 1);
     return !peerBlockedOn(this.#channel) && (!!peer || !Atomics.load(this.#own, GUEST_BLOCKED));
   }
 
-  /** Waits until the peer has judged this end's block, and opens the channel. Returns false if the real time `until` came first. */
+  /**
+   * Blocks until the peer has accepted or refused this end's shared memory, and opens the channel. Returns false if
+   * `until`, on the real clock, came first.
+   */
   awaitPeer(until: number): boolean {
     const channel = this.#channel;
     while (Atomics.wait(this.#own, STATE, WAITING, Math.min(until - realNow(), GREETING_INTERVAL)) !== "not-equal") {
@@ -71,7 +79,7 @@ export class Blocker {
     return hasPassed(lacksAttachments ? BROKEN : outcome, this.#channel);
   }
 
-  /** Withdraws the announcement. */
+  /** Undoes `begin`, and lets go of the reply. */
   end(): void {
     const { peer } = this.#channel;
     this.mailbox.finish();
@@ -80,7 +88,10 @@ export class Blocker {
     if (peer && Atomics.load(peer, GUEST_BLOCKED)) Atomics.store(peer, GUEST_BLOCKED, 0);
   }
 
-  /** They were posted before the reply, but other messages may be in front of them. */
+  /**
+   * Reads the port until the reply's attachments turn up, and returns false if they do not in time. The peer posted
+   * them before it wrote the reply, but other messages may be in front of them.
+   */
   #readAttachments(id: number): boolean {
     const channel = this.#channel;
     for (const until = realNow() + ATTACHMENT_PATIENCE; channel.replyAttachments?.replyTo !== id; channel.peek()) {

@@ -1,12 +1,15 @@
 import { after } from "../core/timers.ts";
 import type { Channel } from "./channel.ts";
 
-/** Without shared memory, frames are known only as they arrive. They get up to this many timer ticks to stop coming. */
+/**
+ * Without shared memory, this end cannot see how many frames the peer has sent. So it waits for a timer tick in which
+ * no new frame arrives, but for no more than this many ticks.
+ */
 const MAX_TICKS_TO_LISTEN = 20;
 
 /**
- * Resolves once every frame that the peer has sent so far has been delivered, or the link has ended. Only then may a
- * time-out be believed: a thread that was busy finds its timers and its frames due together.
+ * Resolves once every frame that the peer has sent so far has been delivered, or the link has ended. Await it before
+ * reporting a time-out: if this thread was busy, the timer may run first though the answer arrived in time.
  */
 export async function catchUp(channel: Channel): Promise<void> {
   const { inbox } = channel;

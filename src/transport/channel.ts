@@ -24,7 +24,7 @@ export interface ChannelEvents {
   met(limit: number): void;
   /** The transport is settled. */
   opened(transport: Transport): void;
-  /** Shows each frame that comes by the port as soon as it has arrived, though frames before it may still wait. */
+  /** Called as soon as a frame arrives by the port, before its turn, so that a cancel can overtake other frames. */
   preview(kind: number, id: number): void;
   /** Whether Node must stay alive for the link. */
   isBusy(): boolean;
@@ -34,11 +34,17 @@ export interface ChannelEvents {
   ending: OnGone;
 }
 
-/** One step of the pump delivers up to this many bytes of results or items. They run none of the app's code. */
+/**
+ * One step of the pump delivers a run of results, or of stream items, up to this many bytes. Delivering those runs none
+ * of the app's code, so microtasks need not run between them.
+ */
 const BATCH_BYTES = 16 * 1024;
 /** A peer may post as fast as this end reads, so one look at the port takes no more messages than this. */
 const MAX_PEEKED = 100_000;
-/** Without shared memory, a receipt that no frame has carried is posted once it is worth this many bytes, or this old. */
+/**
+ * Without shared memory, a `Receipt` goes along with the next frame. If no frame is sent, it is posted alone, once it
+ * acknowledges `RECEIPT_BYTES` or has waited for `RECEIPT_DELAY` ms.
+ */
 const RECEIPT_BYTES = 1024 * 1024;
 const RECEIPT_DELAY = 250;
 
@@ -54,16 +60,22 @@ export class Channel implements Source {
   own: Int32Array | undefined;
   peer: Int32Array | undefined = undefined;
   transport: Transport | undefined = undefined;
-  /** Set while so many frames are under way that a wake-up is hidden, and spinning would only take a core from others. */
+  /**
+   * Turns spinning off. A pool sets it, at both ends, while its busy workers fill the cores or its calls are made by
+   * separate events. Spinning would then only take a core from other threads.
+   */
   crowded = false;
   isAwake = false;
   /** Whether this thread is in a blocking call on this link. */
   isBlocked = false;
-  /** The latest that have come, for the blocked caller to take. */
+  /** The latest attachments that have come for a reply to a blocking call. The `Blocker` takes them from here. */
   replyAttachments: ReplyAttachments | undefined = undefined;
   /** Why the peer is gone. Its last frames may still be being delivered. */
   goneError: StrettoError | undefined = undefined;
-  /** To be set at once. It must call the frame's `done`, and returns whether another frame is likely to follow soon. */
+  /**
+   * Handles a frame. Set it right after construction. It must call the frame's `done`, and returns whether another
+   * frame is likely to follow soon.
+   */
   takeFrame!: (frame: OpenFrame) => boolean;
   readonly #events: ChannelEvents;
   readonly #pump = threadPump();
@@ -71,7 +83,7 @@ export class Channel implements Source {
   /** The latest receipt that the peer was sent, and whether a timer will send the next. */
   #receiptSent = 0;
   #isReceiptDue = false;
-  /** What to store in the peer's block, now or when it arrives. */
+  /** The `STATE` to store in the peer's block. It is kept, since `hangUp` may be called before that block arrives. */
   #verdict = ACCEPTED;
   #hasMet = false;
   #isClosed = false;
@@ -107,12 +119,12 @@ export class Channel implements Source {
     this.outbox.mayGrow = !this.port.makesRoute;
   }
 
-  /** The peer's word on this end's block. */
+  /** What the peer has stored in `STATE` of this end's block. `REFUSED` if this end has no block. */
   get state(): number {
     return this.own ? Atomics.load(this.own, STATE) : REFUSED;
   }
 
-  /** Settles the transport, once the peer has had this end's offer. */
+  /** Chooses between shared memory and messages, for good. Call it once the peer has had this end's greeting. */
   open(): void {
     if (this.transport || this.#isClosed) return;
     const { state } = this;
@@ -125,8 +137,8 @@ export class Channel implements Source {
   }
 
   /**
-   * A frame is about to be written. Waking a thread takes longer than that, so the two are done side by side, but only
-   * while spinning pays, which shows that a core is free.
+   * Call just before a frame is encoded. Waking a thread takes longer than encoding does, so this wakes the peer early,
+   * and the two overlap. It does so only while this end's spins succeed, which shows that a core is free.
    */
   prepare(): void {
     if (!FOR_SERVERS) return;
@@ -138,7 +150,7 @@ export class Channel implements Source {
     }
   }
 
-  /** Sends a frame. Never blocks. If it throws, nothing was sent. */
+  /** Sends a frame, or returns false if the channel is closed. Never blocks. If it throws, nothing was sent. */
   send(kind: number, id: number, payload: Payload): boolean {
     if (this.#isClosed) return false;
     if (!this.transport && this.peer) this.#openIfJudged();
@@ -156,7 +168,10 @@ export class Channel implements Source {
     return true;
   }
 
-  /** Takes in what waits on the port, for `preview` to see, and delivers nothing. For code that holds the thread. */
+  /**
+   * Moves the messages that wait on the port into the inbox, and shows them to `preview`, but delivers none. It is for
+   * code that cannot return to the event loop. It reads nothing in a browser.
+   */
   peek(): void {
     for (let left = MAX_PEEKED; left > 0 && this.port.readWaiting(); left--);
     if (!this.transport && this.peer) this.#openIfJudged();
@@ -190,7 +205,7 @@ export class Channel implements Source {
     this.port.close();
     this.inbox.close();
     this.outbox.close();
-    // The decoder goes with `takeFrame`, and so does a value that it has read in part.
+    // `takeFrame` holds the decoder, and with it any value that has arrived only in part. Dropping it frees both.
     this.own = this.peer = this.replyAttachments = this.takeFrame = undefined as never;
   }
 
@@ -233,16 +248,23 @@ export class Channel implements Source {
 
   readonly #wake = (): void => this.#pump.wake(this, IN_OWN_TASK);
 
-  /** Makes up for a wake-up that a full stack cut short. It is queued by the platform's own functions, which need least. */
+  /**
+   * Runs in a microtask after a stack overflow has interrupted the waking of the peer or of the pump, and does both.
+   * Callers queue it with `Promise.resolve().then` and not with `soon`, as built-in functions need the least stack.
+   */
   readonly #wakeBothEnds = (): void => {
     this.#postReceipt();
     this.resume();
   };
 
-  /** Without shared memory, most frames come with a task of their own, and need no pump. */
+  /**
+   * Without shared memory, most frames arrive in a `message` event of their own, with no microtask waiting. Such a
+   * frame is delivered right there, without the pump.
+   */
   #deliverInTask(): void {
     const { inbox } = this;
-    // Node takes a thousand messages before it lets a timer in, so parts, and a stream's reads, are left to the pump.
+    // Parts of a large frame, and in Node callbacks (which is how a stream is read), can come in long runs. Node
+    // delivers a thousand messages before it lets a timer in. So these are left to the pump, which gives timers a turn.
     if (inbox.open() && inbox.kind !== PART && !(FOR_SERVERS && threads && inbox.kind === CALLBACK)) {
       if (!FOR_SERVERS || inbox.kind === RETURN) this.deliver();
       else runInCopy(rootContext, this.deliver, this);
@@ -251,7 +273,10 @@ export class Channel implements Source {
     else this.rest();
   }
 
-  /** Frames can overtake the greeting that would settle the transport, and the peer's handlers may hold its thread. */
+  /**
+   * Opens the channel if the peer has already accepted or refused this end's block. The peer's next greeting would do
+   * that too, but frames in the ring can overtake it, and the peer may be too busy with handlers to send it.
+   */
   #openIfJudged(): void {
     if (this.state !== WAITING) this.open();
   }
@@ -270,7 +295,7 @@ export class Channel implements Source {
   #receive(message: PortMessage): void {
     if (typeof message === "number") this.outbox.acknowledge(message);
     else if (!Array.isArray(message)) this.replyAttachments = this.isBlocked ? message : undefined;
-    // A frame that comes before its sender's greeting is an early one, and will be posted again.
+    // A frame that comes before any greeting is dropped. Its sender has kept it, and posts it again (`Port.postFrame`).
     else if (this.#hasMet && this.inbox.add(message)) {
       this.outbox.acknowledge(message[4]);
       this.#events.preview(message[1], message[2]);

@@ -8,7 +8,10 @@ export function cloneRefused(cause: unknown): StrettoError {
   return new StrettoError("NOT_CLONEABLE", message, { cause });
 }
 
-/** Does now what posting a list would do to it, and gives the list and the transfers to post later. */
+/**
+ * For a list that can only be posted later: clones it and detaches the transfers at once, as posting would. Returns the
+ * copy and its transfer list. Throws `NOT_CLONEABLE` if the platform refuses.
+ */
 export function cloneForLater(list: unknown[], transfer: unknown[]): [list: unknown[], transfer: unknown[]] {
   // Safari's structuredClone copies shared memory instead of sharing it.
   const shared = list.map((item) => isSharedBuffer((item as DataView | undefined)?.buffer ?? item));

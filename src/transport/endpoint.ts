@@ -1,7 +1,10 @@
 import { builtin, threads } from "../core/platform.ts";
 import { MARK } from "../protocol.ts";
 
-/** What a link can be made over: a web `Worker`, a `node:worker_threads` `Worker` or a `MessagePort`, or what `windowEndpoint` gives. */
+/**
+ * What a link can be made over: a web `Worker`, a `node:worker_threads` `Worker` or a `MessagePort`, or what
+ * `windowEndpoint` gives.
+ */
 export interface Endpoint {
   /** The platform's own method. An object that has nothing else, such as a window, is refused. */
   postMessage(message: never, transfer: never): void;
@@ -23,7 +26,10 @@ export interface AnyEndpoint {
   hasRef?(): boolean;
   readonly threadId?: number;
   readonly window?: unknown;
-  /** Set by `windowEndpoint`, which sees its peer's end itself. A Web Lock would keep pages out of the back/forward cache. */
+  /**
+   * Set by `windowEndpoint`, which sees its peer's end itself. A Web Lock would keep pages out of the back/forward
+   * cache.
+   */
   readonly watchesPeer?: boolean;
   /** Set by `stretto/comlink` on an endpoint that only the link listens to, and that may be unable to carry a port. */
   readonly carriesFrames?: boolean;
@@ -39,7 +45,7 @@ export function patch<Target extends object, Name extends keyof Target>(
   const wasOwn = Object.hasOwn(target, name);
   target[name] = replacement;
   return () => {
-    // Whoever has patched it since then calls the replacement, and would be undone too.
+    // If other code has patched the method since, putting the original back would remove that patch too. So leave it.
     if (target[name] !== replacement) return;
     if (wasOwn) target[name] = original;
     else delete target[name];
@@ -85,7 +91,10 @@ export function listenMarked(endpoint: AnyEndpoint, listener: (message: unknown)
   return stop;
 }
 
-/** Node and Deno do this when a port's last listener goes. In Bun, a `ref()` outlasts the listeners. */
+/**
+ * Unrefs a port that has no `message` listener left, so that it does not keep the process alive. Node and Deno do that
+ * themselves when the last listener is removed, but in Bun a `ref()` outlasts the listeners.
+ */
 export function unrefIfUnheard(endpoint: AnyEndpoint): void {
   const events = builtin<typeof import("node:events")>("events");
   const isPort = [globalThis.MessagePort, threads?.MessagePort].some((Class) => Class && endpoint instanceof Class);

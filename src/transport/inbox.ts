@@ -48,7 +48,10 @@ export class Inbox implements OpenFrame {
     this.#ring = ringIn(block.buffer, ringBytes);
   }
 
-  /** Keeps a frame that came by the port. Returns false for one that has come before, as an early frame may. */
+  /**
+   * Keeps a frame that came by the port. Returns false for a duplicate: a frame that is sent during the handshake may
+   * be posted twice.
+   */
   add(frame: PostedFrame): boolean {
     const number = frame[0];
     if (((number - this.taken) | 0) <= 0 || this.#posted.has(number)) return false;
@@ -56,7 +59,10 @@ export class Inbox implements OpenFrame {
     return true;
   }
 
-  /** How many frames are known to have been sent, and are not done. Those behind one that its sender still holds are not. */
+  /**
+   * How many frames are known to have been sent, and are not done. Frames from the port count only if the next one in
+   * order is among them: during the handshake its sender may still hold that one, and none can be delivered before it.
+   */
   backlog(): number {
     const announced = this.#block ? (Atomics.load(this.#block, SENT) - this.taken) | 0 : 0;
     return Math.max(announced, this.#posted.has((this.taken + 1) | 0) ? this.#posted.size : 0);

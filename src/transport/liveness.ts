@@ -53,17 +53,19 @@ export function intercept<Name extends string>(
 export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onGone: OnGone): Array<() => void> {
   if (!endpoint.terminate) return [listen(endpoint, "close", () => onGone(linkClosed()))];
   if (FOR_SERVERS && endpoint.threadId === -1) soon(() => onGone(workerFailed("had already ended")));
-  // Deno's and Bun's errors are reported with the exit that follows, since Bun runs the worker's last words in between.
+  // In Deno and Bun, an error is only noted here, and reported at the exit that follows. Bun runs the worker's `exit`
+  // listeners in between, and what they send should still be delivered.
   let failure: StrettoError | undefined;
   const exited = (code: number): void => onGone(failure ?? workerFailed(`exited with code ${code}`));
   if (endpoint.on) {
     const stopErrors = listen(endpoint, "error", (error: unknown) => {
       failure = workerFailed("threw", error);
-      // Node's exit waits for the worker's I/O, which may never end. Its error can overtake its last messages, so the
-      // event loop first gets one whole turn to read those.
+      // Node's `exit` event waits for the worker's I/O, which may never end, so the failure is reported without it. But
+      // `error` can overtake the worker's last messages, so the event loop first gets one whole turn to read those.
       if (FOR_SERVERS && !isDeno && !isBun) setImmediate(() => setImmediate(exited, 1));
     });
-    // These stay until the exit: with no listener, an error on the worker's way out would end the process.
+    // Both listeners stay until the worker exits, even if the link closes first. With no `error` listener, an error
+    // that the worker throws while it ends would crash the process.
     const stopExit = listen(endpoint, "exit", (code: number) => {
       exited(code);
       stopErrors();
@@ -71,7 +73,7 @@ export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onG
     });
     return [];
   }
-  // Browsers have no event for this.
+  // Browsers have no event for a terminated worker, so the call itself is watched.
   const restore = intercept(endpoint, "terminate", () => onGone(workerFailed("was terminated")));
   const stop = listen(endpoint, "error", (event: ErrorEvent) => {
     if (started() && !(FOR_SERVERS && threads)) return;
@@ -80,7 +82,8 @@ export function watchEndpoint(endpoint: AnyEndpoint, started: () => boolean, onG
     if (!FOR_SERVERS || !endpoint.threadId) onGone(failure);
   });
   if (!FOR_SERVERS || !threads) return [stop, restore];
-  // A web worker of Deno or Bun, whose listeners stay too. Only Bun's has a thread id, and this event.
+  // This is a web worker of Deno or Bun. As for Node's above, its listeners stay after the link has closed. Only Bun's
+  // has a thread id and a `close` event.
   listen(endpoint, "close", (event: CloseEvent) => exited(event.code));
   return [restore];
 }
@@ -98,7 +101,7 @@ function watchThread(): Array<() => void> {
   const tell = (error: StrettoError): void => {
     for (const each of lastWords) each(error);
   };
-  // Deno takes each of its web workers for a main thread.
+  // In Deno, `isMainThread` is true in a web worker too.
   if (FOR_SERVERS && threads && (!threads.isMainThread || inWebWorker())) {
     let thrown: unknown;
     const onError = (error: unknown): void => {
@@ -108,7 +111,7 @@ function watchThread(): Array<() => void> {
     process.on("uncaughtExceptionMonitor", onError).on("exit", onExit);
     stops.push(() => process.off("uncaughtExceptionMonitor", onError).off("exit", onExit));
   }
-  // Browsers have no event for this.
+  // Browsers have no event for a worker that calls `close()`, so the call itself is watched.
   if (threads ? inWebWorker() : !inPage()) {
     stops.push(intercept(globalThis, "close", () => tell(workerFailed("closed itself"))));
   }
@@ -155,8 +158,9 @@ const PROOF_PATIENCE = 30_000;
 /**
  * Reports when the peer's lock comes free, and returns the function that stops watching.
  *
- * A lock that is free from the start has two explanations. The peer has just died. Or it is of another origin or storage
- * partition, whose locks cannot be seen from here, and then it goes on with the handshake, which `hasGoneOn` tells.
+ * A lock that is free from the start has two explanations. Either the peer has just died, or it is of another origin or
+ * storage partition, whose locks cannot be seen from here. A live peer goes on with the handshake. So the peer is
+ * reported dead only if `hasGoneOn` still gives false after `PROOF_PATIENCE`.
  */
 export function watchLife(name: string, hasGoneOn: () => boolean, onGone: OnGone): () => void {
   const watching = new AbortController();

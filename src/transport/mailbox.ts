@@ -25,9 +25,10 @@ export const PASSED = 1;
 export const BROKEN = 2;
 
 /**
- * Either end of the mailbox in a block, through which the guest replies to the owner's blocking calls. A blocked thread
- * cannot read its port, so a large reply passes in parts. The guest stays until the last part is in the mailbox, which
- * takes no longer than copying, as the owner is doing nothing else.
+ * Either end of the mailbox in a block (`memory.ts`), through which the guest replies to the owner's blocking calls. A
+ * blocked thread cannot read its port, so a reply that is larger than the mailbox passes through it in parts. The
+ * guest's `send` waits for the owner to take each part but the last. That wait is short, as the owner does nothing
+ * else.
  */
 export class Mailbox implements Room {
   /** For the guest, the room for a reply. For the owner, where the reply is. */
@@ -81,7 +82,8 @@ export class Mailbox implements Room {
   /** As the owner: blocks for the reply, for up to `ms`, or until the guest hangs up. */
   receive(id: number, ms: number): Outcome {
     const block = this.#block;
-    // `expect` may have overwritten `HUNG_UP`, but the guest stores its state before that.
+    // If the guest hung up before this call, `expect` has overwritten its `HUNG_UP`, and nothing would end the wait.
+    // The guest stores `STATE` before `HUNG_UP`, so `STATE` still shows it.
     if (Atomics.load(block, STATE) < CLOSED) this.#waitWhile(EMPTY, ms);
     if (Atomics.load(block, MAIL) <= EMPTY) {
       if (Atomics.compareExchange(block, OWNER_BLOCKED, id, 0) === id) return NOT_BEGUN;

@@ -1,16 +1,18 @@
 /*
- * Each end of a link allocates one block, and offers it to the other, its guest. It holds the owner's first ring of
- * frames, and all that the owner needs for a blocking call, so the owner can block before it has heard from the guest.
- * The constants below are indices of 32-bit words, from the end of that ring, where the view of a block starts. Words that different threads write lie 128 bytes apart, as
- * processors fetch cache lines in pairs.
+ * Each end of a link allocates one block of shared memory, and offers it to the other end. The end that allocated a
+ * block is its owner, and the other is its guest. A block holds the owner's first ring of frames, and all that the
+ * owner needs for a blocking call, so the owner can block before it has heard from the guest.
+ *
+ * The `Int32Array` that stands for a block starts at the end of that ring, and the words below are given as indices
+ * into it. Words that different threads write lie 128 bytes apart, as processors fetch cache lines in pairs.
  */
 
 /** The buffer starts with the first ring. `ring.ts` has the layout of a ring. */
 export const FIRST_RING_BYTES = 0x20000;
 
 /**
- * The guest's word on this block: `WAITING`, then `ACCEPTED` or `REFUSED`, at last `CLOSED` or `FAILED`. Only the guest
- * stores it. Seeing `ACCEPTED` proves that the block is shared, and was not copied.
+ * The guest's answer to the offer of this block: `WAITING`, then `ACCEPTED` or `REFUSED`, and `CLOSED` or `FAILED` when
+ * the link ends. Only the guest stores it. Seeing `ACCEPTED` proves that the block is shared, and was not copied.
  */
 export const STATE = 0;
 export const WAITING = 0;
@@ -19,10 +21,16 @@ export const REFUSED = 2;
 export const CLOSED = 3;
 export const FAILED = 4;
 
-/** 1 while the guest is blocked until its own block is accepted. Only the guest stores it. */
+/**
+ * 1 while the guest is in a blocking call that it began during the handshake. The owner may not have the guest's block
+ * then, and so could not see `OWNER_BLOCKED` there. Only the guest stores it.
+ */
 export const GUEST_BLOCKED = 1;
 
-/** The number of the owner's latest frame. Only the owner stores it, once it uses the ring and that frame is there or on the port. */
+/**
+ * The number of the owner's latest frame. Only the owner stores it, after it has written that frame into the ring or
+ * posted it on the port. It stays 0 until the owner starts to use the ring.
+ */
 export const SENT = 32;
 
 /**
@@ -50,8 +58,9 @@ export const PORT_READ = 97;
 export const OWNER_BLOCKED = 128;
 
 /**
- * What the mailbox holds: `EMPTY`, `HUNG_UP`, or a part of a reply, given as the bytes that are left of the reply with
- * that part. Only the guest changes it from `EMPTY`, and only the owner changes it back.
+ * What the mailbox holds: `EMPTY`, `HUNG_UP`, or a part of a reply. For a part, the value is the number of bytes from
+ * the start of that part to the end of the reply. Only the guest changes it from `EMPTY`, and only the owner changes it
+ * back.
  */
 export const MAIL = 160;
 export const EMPTY = 0;
@@ -73,7 +82,10 @@ export function allocateBlock(): Int32Array {
   return new Int32Array(new SharedArrayBuffer(MAILBOX_START + MAILBOX_BYTES), FIRST_RING_BYTES);
 }
 
-/** Gives the guest's word on a block, and wakes an owner that is blocked for it, or for a reply that will not come. */
+/**
+ * As the guest: stores `STATE`, and wakes an owner that waits for it. With `CLOSED` or `FAILED`, it also wakes an owner
+ * that waits for a reply, as none will come.
+ */
 export function setState(block: Int32Array, state: number): void {
   Atomics.store(block, STATE, state);
   Atomics.notify(block, STATE);

@@ -13,7 +13,7 @@ export const MAX_RING_BYTES: number = 8 * 1024 * 1024;
 const MAX_RING_PAYLOAD = 256 * 1024;
 /** A posted payload from this size on is transferred. A smaller one is cheaper to clone. */
 const TRANSFER_BYTES = 16 * 1024;
-/** What a message on the port is taken to weigh when it is empty, and what each attachment adds to its known bytes. */
+/** An estimate of the bytes that a posted message takes beyond its known contents. Each attachment adds as much. */
 const MESSAGE_BYTES = 256;
 
 /** An encoded frame, and what must go beside it by the port. Without memory, the attachments are the whole frame. */
@@ -43,11 +43,14 @@ export class Outbox implements Room {
   memory: Memory | undefined = undefined;
   startAt = 0;
   limit = 0;
-  /** At least the bytes of the posted frames that the peer has not taken. `queuedBytes` brings it up to date. */
+  /** An upper bound on the bytes of the posted frames that the peer has not taken. `queuedBytes` refreshes it. */
   postedBytes = 0;
   /** Whether a full ring may be followed by a larger one. */
   mayGrow = true;
-  /** Set at the moment that a frame is out. Whoever needs to know that after a throw clears it first. */
+  /**
+   * Set by `send` as soon as the peer can take the frame. A stack overflow can make `send` throw before or after that.
+   * To tell which, a caller clears this before `send`, and reads it after the throw.
+   */
   isSent = false;
   readonly #poster: Poster;
   #block: Int32Array | undefined;
@@ -104,7 +107,7 @@ export class Outbox implements Room {
     else if (sleep !== AWAKE) this.#poster.wakePeer();
   }
 
-  /** Takes the peer's receipt. One that is overtaken, or that came by two ways, does no harm. */
+  /** Notes the peer's receipt. Receipts come by the port and by shared memory, so an old or repeated one is ignored. */
   acknowledge(receipt: Receipt): void {
     if (((receipt - this.#receipt) | 0) > 0) this.#receipt = receipt;
   }
@@ -133,7 +136,7 @@ export class Outbox implements Room {
     this.#measureRoom(ring);
   }
 
-  /** Sets the room, and returns how many bytes of the ring are free in all. */
+  /** Sets `startAt` and `limit` to the space for the next payload, and returns the free bytes of the whole ring. */
   #measureRoom({ ringBytes }: Ring): number {
     const place = this.#written & (ringBytes - 1);
     const free = ringBytes - this.#unread();
@@ -185,7 +188,7 @@ export class Outbox implements Room {
     this.#postNumbered(kind, id, Math.ceil(bytes / WEIGHT_BYTES), buffer, attachments, transfer);
   }
 
-  /** The message itself wakes the peer. */
+  /** Gives a frame the next number and posts it. It needs no `wakePeer`, since the message itself wakes the peer. */
   #postNumbered(
     kind: number,
     id: number,

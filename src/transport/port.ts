@@ -30,7 +30,10 @@ import {
   watchLife,
 } from "./liveness.ts";
 
-/** Up to this many bytes of early frames are posted at once, and so twice. */
+/**
+ * An early frame is one that is sent before the peer is known to listen. Up to this many bytes of them are posted at
+ * once, and again when the peer does listen. Further ones are posted only then.
+ */
 const MAX_EAGER_BYTES = 16 * 1024 * 1024;
 /** After this many unreadable greetings, the peer is taken to be in another process. */
 const MAX_UNREADABLE = 4;
@@ -58,23 +61,27 @@ export class Port {
   /** The private ports that this end listens on: the one that it offered, and the one that the peer did. */
   readonly #ports: MessagePort[] = [];
   /**
-   * Firefox loses messages with shared memory in them that are posted on a port that was transferred, as it clears up
-   * after the port's former self. So over a `MessagePort`, each end posts on a port that it made itself.
+   * Whether this end makes a channel to post on, and sends the peer the other port. That is for Firefox: just after a
+   * port has been transferred, while it cleans up the original, it loses posted messages that have shared memory in
+   * them. An endpoint that is a `MessagePort` may have been transferred, but a port that this end made has not.
    */
   readonly makesRoute: boolean;
   #block: Int32Array | undefined;
   /** Where the peer will listen if it hears this end's latest greeting. */
   #offered: AnyEndpoint;
-  /** Set for good once the peer is known to listen there. */
+  /** Where this end posts. It is set once, when the peer is known to listen there. */
   #route: AnyEndpoint | undefined;
   /** Whether this end offers a port with its greeting. */
   readonly #greetsWithPort: boolean;
-  /** For each way in, the spare copy of the frame that comes next on it, if it has one. */
+  /** For each port or endpoint, the spare copy (see `PostedFrame`) of the frame that comes next on it, if any. */
   readonly #spares = new Map<AnyEndpoint, PostedFrame | undefined>();
   /** Frames that were sent before there was a route, each with what it transfers, and their bytes. */
   #early: Array<[PostedFrame, unknown[]]> = [];
   #earlyBytes = 0;
-  /** Messages wait here until this thread holds its lock, so that a link that is ready can always notice a death. */
+  /**
+   * Incoming messages wait here until this thread holds its Web Lock. Every answer to a greeting then names the lock,
+   * so a peer whose link is ready can always notice this thread's death.
+   */
   #untilLocked: Array<() => void> | undefined = [];
   #lock: string | undefined;
   #met = false;
@@ -101,7 +108,8 @@ export class Port {
       ...watchEndpoint(endpoint, () => this.#heard, events.gone),
       beforeThreadEnds((error) => {
         events.ending(error);
-        // This thread will hear no greeting now, and its own may have been missed. So the early frames go behind a new one.
+        // This thread is ending, so it cannot finish the handshake, and the peer may have missed its greeting. A peer
+        // drops frames that come before any greeting. So greet again, and post the early frames after that.
         this.greetAgain();
         this.useRoute();
       }),
@@ -113,7 +121,8 @@ export class Port {
         if (++unreadable === MAX_UNREADABLE) this.#block = undefined;
         this.#greet();
       }),
-      // As a frame navigates, Firefox may cut short the first script that it runs, so two listeners say the same goodbye.
+      // As a frame navigates, Firefox may cut short the first script that it runs, so two listeners say the same
+      // goodbye.
       ...[1, 2].map(() =>
         listen(globalThis as never, "pagehide", ({ persisted }: PageTransitionEvent) => {
           // A page that goes into the back/forward cache may come back.
@@ -123,7 +132,8 @@ export class Port {
     ];
     if (FOR_SERVERS && endpoint.terminate && endpoint.on) {
       this.#cleanups.push(intercept(endpoint, "terminate", () => (this.#isTerminating = true)));
-      // Node stops a worker's messages when the app removes its last listener, as `once` does, and a greeting with them.
+      // Node stops delivering a worker's messages when the app removes its last `message` listener, as `once` does, and
+      // the greeting would not arrive. This empty listener prevents that until the handshake is done.
       this.#stopListening = listen(endpoint, "message", () => {});
       this.#cleanups.push(this.#stopListening);
     }
@@ -155,7 +165,8 @@ export class Port {
 
   /**
    * Posts a frame. Before there is a route, it posts a copy where the peer is likely to listen, since this thread may
-   * never get to hear the peer's greeting. It keeps the frame too, with its transfers made, in case the peer misses that.
+   * block or end before it hears the peer's greeting. The peer may miss that copy, so the frame is also kept, for
+   * `useRoute` to post again. Its attachments are cloned and its transfers detached at once, as posting would do.
    */
   postFrame(frame: PostedFrame, transfer: unknown[] | undefined): void {
     if (this.#route) {
@@ -172,7 +183,10 @@ export class Port {
     this.#early.push([frame, kept]);
   }
 
-  /** Settles on a route, and posts the early frames on it. Call it once the peer has a greeting, or will get one first. */
+  /**
+   * Settles on a route, and posts the early frames on it. The peer drops frames that come before any greeting, so call
+   * it only when the peer has had a greeting, or one has just been posted.
+   */
   useRoute(): void {
     this.#route ??= this.#offered;
     if (isDeno) holdForStart(this, false);
@@ -211,7 +225,8 @@ export class Port {
 
   /** Stops all traffic. The endpoint still hides the link's late messages from the app, until `restore`. */
   close(): void {
-    // Node keeps a port alive only while it has listeners, so this hands it back as the app would have had it.
+    // Undo the link's `unref()`. In Node, a port with a `ref()` keeps the process alive only while it has listeners, so
+    // the endpoint then behaves as if there had been no link.
     this.hold(true);
     if (isDeno) holdForStart(this, false);
     this.#block = undefined;
@@ -255,7 +270,8 @@ export class Port {
   }
 
   #postFrameOn(route: AnyEndpoint, frame: PostedFrame, transfer?: unknown[]): void {
-    // Only in a browser, and only over a port, can the peer be in another process or origin.
+    // Post a spare copy first (see `PostedFrame`) if the peer may be unable to read the attachments. That takes a peer
+    // in another process or origin, which is possible only in a browser, and only over a `MessagePort`.
     if (frame[5] && frame[6] && !threads && this.#endpoint.start) this.#postOn(route, [...frame.slice(0, 6), null]);
     this.#postOn(route, frame, transfer);
   }
@@ -319,13 +335,16 @@ export class Port {
     this.#peerStep = step;
     if (lock && !this.#watching) {
       this.#watching = true;
-      // Any step above 2 answers a greeting that this end sent no earlier than now.
+      // A step above 2 proves that the peer was alive after this point. It answers this end's step 2 or 3, and this end
+      // sends those only in answer to a greeting that names the lock, of which this is the first.
       const onFree: OnGone = (error) => this.#peerStep === CACHED || this.#events.gone(error);
       this.#cleanups.push(watchLife(lock, () => this.#peerStep > 2, onFree));
     }
     if (step < LAST_STEP) this.#postOn(route, this.#greeting(step + 1));
     this.useRoute();
-    // A new port holds its messages back at first, so it must have carried one before this thread may block.
+    // This thread may block once it has reported `heard`. But a newly made port holds its messages back at first, and
+    // would go on doing so while the thread is blocked. So with such a port, wait for a step above 1, which shows that
+    // the port has carried a message.
     if (step > (this.makesRoute ? 1 : 0)) {
       this.#heard = true;
       if (FOR_SERVERS) this.#stopListening?.();

@@ -22,7 +22,11 @@ export interface Source {
   park(): boolean;
 }
 
-/** Where a caller is: on the stack of other code, at the start of a task, or of a task that a step has arranged. */
+/**
+ * Where `wake` is called from. `ON_STACK`: from within other code, so the step has to wait for the microtasks.
+ * `IN_TASK`: at the start of a task, so it can run at once. `IN_OWN_TASK`: the same, but an earlier step has arranged
+ * that task, so its async context needs no replacing.
+ */
 type Place = typeof ON_STACK | typeof IN_TASK | typeof IN_OWN_TASK;
 export const ON_STACK = 0;
 export const IN_TASK = 1;
@@ -33,10 +37,11 @@ export const IN_OWN_TASK = 2;
  * event would, and delivers one frame, or else spins briefly and then parks the links. One pump serves them all, so
  * that a spin for one link never keeps another waiting.
  *
- * Each step has a context of its own that descends from the root's, so a handler sees no request's store.
+ * Each step runs in an async context of its own that descends from `rootContext`, so a handler never sees the
+ * `AsyncLocalStorage` stores of the code that happened to wake the pump.
  */
 export interface Pump {
-  /** Has the pump look at a source. A task's first step is taken at once. */
+  /** Has the pump look at a source. If the pump is idle and `place` is not `ON_STACK`, it takes a step at once. */
   wake(source: Source, place: Place): void;
   /** Runs a function as a step of its own, before any further frame. */
   defer(work: () => void): void;
@@ -45,14 +50,18 @@ export interface Pump {
 /** The event loop gets a turn after this long (ms), or after this many looks at a clock that is frozen. */
 const SLICE = 2;
 const MAX_LOOKS = 5000;
-/** Node delivers port messages back to back. Only a pause of this many ms between two shows that timers had a turn. */
+/**
+ * Node delivers port messages back to back, so the pump may stop and be woken again though timers have had no turn. So
+ * there a new slice starts only if the pump had stopped for longer than this (ms).
+ */
 const PAUSE = 0.1;
 
 const isSpinning = ({ spinner }: Source): boolean => spinner.until !== 0;
 
 /**
- * Polls for a moment, or until a source has news. This loop turns hot at once, so it stands alone. An engine that had to
- * optimise more with it would take a core from the two threads, just as they get going.
+ * Polls for a moment, or until a source has news. The engine optimises this loop almost at once, so it is a small
+ * function of its own. Compiling a larger function around it would take a core from the two threads just as they start
+ * to exchange calls.
  */
 function spinOn(sources: Source[]): void {
   const { length } = sources;
@@ -84,7 +93,8 @@ function createPump(): Pump {
     const isOver = time > sliceEnd || ++looks > MAX_LOOKS;
     const source = isOver || deferred.length > 0 ? undefined : (nextReady() ?? waitForFrame(time));
     if (source || (deferred.length > 0 && !isOver)) {
-      // Asked for first, so that the next step cannot inherit a store that this one's handler enters.
+      // The next step inherits the async context in which it is requested. So request it before the handler runs, which
+      // may set a store with `enterWith`.
       const { isNear } = checkpoint;
       if (isNear) checkpoint.request();
       try {
@@ -99,7 +109,7 @@ function createPump(): Pump {
     }
   }
 
-  /** A step would cost a task, which a link that only has to park does not need. */
+  /** Follows a delivery where the next step would cost a new task. If all links can park, that task is saved. */
   function stepUnlessIdle(): void {
     if (!parkIdle(now())) checkpoint.request();
   }
@@ -117,7 +127,8 @@ function createPump(): Pump {
     for (let isFirstLook = true; !parkIdle(time); isFirstLook = false) {
       if (awake.some(isSpinning)) spinOn(awake);
       const source = nextReady();
-      // The clock is worth another look only after a spin that was long enough to have lost its core.
+      // Reading the clock is slow, so skip it if the first short spin found a frame. After a longer spin, this thread
+      // may have lost its core for a while, and the spinner needs the true time to notice.
       if (!source || !isFirstLook) time = now();
       source?.spinner.arrived(time);
       if (source || deferred.length > 0 || time > sliceEnd || ++looks > MAX_LOOKS) return source;
@@ -150,7 +161,8 @@ function createPump(): Pump {
       source.inbox.unpark();
     }
     if (isActive) return;
-    // Asked for first: on a full stack this throws, and then no step is sure to come.
+    // Request the step before `isActive` is set. On a full stack the request throws, and a pump that was marked active
+    // with no step to come would never run again.
     if (place === ON_STACK) {
       if (FOR_SERVERS && rootContext) rootContext.runInAsyncScope(checkpoint.request);
       else checkpoint.request();

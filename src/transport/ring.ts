@@ -4,15 +4,17 @@ import { type Memory, memoryOf } from "../codec/index.ts";
  * A ring holds frames, each in one piece, so that the codec writes and reads them in place. A frame is a header of four
  * words and then its payload, padded to a multiple of 8 bytes.
  *
- * Both ends count the bytes that they have passed, modulo 2^32, and the count goes on from one ring to the next. The
- * place of a frame is that count modulo the ring's capacity. The writer stays behind the reader's `RING_READ` of the
- * lap before, and always leaves room for one more header.
+ * The writer counts the bytes that it has written, and the reader those that it has read, modulo 2^32. The counts go on
+ * when a larger ring replaces this one. A frame's offset is the count modulo the ring's capacity. The reader publishes
+ * its count in `RING_READ`. The writer never gets more than one capacity ahead of that, and always leaves room for one
+ * more header.
  */
 export const HEADER_BYTES = 16;
 
 /**
- * The frame's number, doubled and plus 1. The writer puts 0 in the next header before it publishes a frame. So a reader
- * that is told of a frame, and does not find its stamp at the next place, knows that it went by the port.
+ * The frame's number, doubled and plus 1, so never 0. Before the writer publishes a frame, it puts 0 in the stamp of
+ * the next header, so that old bytes there cannot pass for a stamp. A reader that learns of a frame from `SENT`, and
+ * does not find its stamp in the next header, therefore knows that it went by the port.
  */
 export const STAMP = 0;
 export const KIND = 1;

@@ -1,6 +1,8 @@
 /*
- * `@vitest/web-worker` runs a worker's file on the test's own thread, and gives that file alone a `self`. So `expose`, which is
- * in another file, cannot see whose worker it is in. Instead it leaves an offer here, which that worker's link comes to take.
+ * `@vitest/web-worker` runs a worker's file on the test's own thread, and gives only that file a `self`. `expose` is in
+ * another file, so it cannot tell which worker has called it. Instead it records an offer here: a port, and the stack
+ * trace of the call. The link to a simulated worker then looks for the offer whose stack trace names that worker's
+ * file.
  */
 import { unsupported } from "../core/errors.ts";
 import { MessageChannel } from "../core/globals.ts";
@@ -53,11 +55,13 @@ export function offerPort(serveAgain: Offer["serveAgain"]): MessagePort {
   return port2;
 }
 
-/** The endpoint to link over in place of a simulated worker. `onGone` hears if its offer cannot be told from another. */
+/**
+ * The endpoint to link over in place of a simulated worker. `onGone` hears if its offer cannot be told from another.
+ */
 export function endpointOf(worker: SimulatedWorker, onGone: OnGone): AnyEndpoint {
   const { port1, port2 } = new MessageChannel();
   const path = decodeURI(worker._vw_name).replace(/^\/@fs\/|\?.*/g, "");
-  // Older offers are those of other workers, unless this one's file has run already.
+  // If this worker's file has yet to run, all offers so far are from other workers, and are skipped.
   const firstIndex = worker._vw_messageQueue ? allOffers().length : 0;
   const poll = (): void => {
     const [offer, ...others] = findOffers(allOffers().slice(firstIndex), path, !worker._vw_messageQueue);
@@ -75,14 +79,15 @@ export function endpointOf(worker: SimulatedWorker, onGone: OnGone): AnyEndpoint
   return asWorker(port1, worker, () => stopPolling());
 }
 
-/** The offers that may be a worker's. More than one means that it cannot be told. */
+/** The offers that may be from the worker whose file is `path`. More than one means that the right one is unknown. */
 function findOffers(offers: Offer[], path: string, hasRun: boolean): Offer[] {
   const free = offers.filter(({ takenBy }) => !takenBy);
   const own = free.filter(({ stack }) => stack.includes(`${path}:`));
   if (own.length > 0 || !hasRun) return own.slice(-1);
   // Vitest runs a file only once for workers that start together. Those that it skips share the API of the first.
   const shared = offers.filter(({ takenBy }) => takenBy === path);
-  // A file that only imports the one that calls `expose` is not in the stack trace.
+  // If the worker's file only imports the file that calls `expose`, no stack trace names it. Any free offer may then be
+  // the right one. Of those with the same stack trace, the newest is used.
   const unnamed = new Map(free.map((offer) => [offer.stack, offer]));
   const fresh = shared.length > 0 && unnamed.get(shared[0].stack);
   return fresh ? [fresh] : shared.length > 0 ? shared.slice(-1) : [...unnamed.values()];

@@ -3,12 +3,18 @@ import { coreCount } from "../core/platform.ts";
 /** How a thread waits for its peer: spin while that pays, never spin, or spin for up to 50 ms. */
 export type WaitMode = "auto" | "park" | "spin";
 
-/** The spin must outlast a thread's wake-up (ms), or two parked peers would never find each other awake again. */
+/**
+ * How long a spin lasts (ms). It must be longer than waking a thread takes. Otherwise an end that has woken its peer
+ * would be asleep again before the answer came, and both would have to be woken for every call.
+ */
 const WINDOW = 0.25;
 const LONG_WINDOW = 50;
-/** Looks at the clock in a millisecond, at most: the limit where the clock is frozen. */
+/** A spin also ends after this many looks at the clock for each ms that it may last, in case the clock is frozen. */
 const LOOKS_PER_MS = 200;
-/** This many misses in a row say nothing: the first wait after a pause and the last wait of a burst always miss. */
+/**
+ * A miss is a spin during which nothing arrives. This many in a row have no effect, since even where spinning pays, the
+ * first wait after a pause and the last wait of a burst of calls miss.
+ */
 const FREE_MISSES = 2;
 const MAX_SKIPPED_WAITS = 64;
 
@@ -16,9 +22,9 @@ const MAX_SKIPPED_WAITS = 64;
 export const POLLS_PER_LOOK = 4096;
 
 /**
- * Decides whether and for how long to poll before sleeping. Each miss in a row, past the free ones, makes it skip twice
- * as many waits, and one hit clears the record. So it all but stops on a busy machine and for calls that are long or
- * come alone, and still notices when spinning would pay again.
+ * Decides whether and for how long to poll before sleeping. After each miss in a row beyond `FREE_MISSES`, twice as
+ * many waits go without a spin, and one spin that succeeds resets the count. So it all but stops on a busy machine and
+ * for calls that are long or come alone, and still notices when spinning would pay again.
  */
 export class Spinner {
   /** When the spin that is under way ends, or 0 between spins. */
@@ -56,7 +62,10 @@ export class Spinner {
     return this.until !== 0;
   }
 
-  /** Ends a spin, because something arrived. If that is late, this thread had lost its core, and spun for nothing. */
+  /**
+   * Ends a spin, because something arrived. If `time` is past the spin's end, this thread had lost its core while it
+   * spun, and that counts as a miss.
+   */
   arrived(time: number): void {
     if (this.until === 0) return;
     if (time > this.until) this.#miss();

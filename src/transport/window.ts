@@ -5,7 +5,7 @@ import { perThread } from "../core/thread.ts";
 import { type Greeting, MARK, WINDOW_MARK, type WindowMessage } from "../protocol.ts";
 import type { AnyEndpoint, Endpoint } from "./endpoint.ts";
 
-/** What `windowEndpoint` needs of a window. Those of other origins show no more. */
+/** What `windowEndpoint` needs of a window. It has only members that can be used on a window of another origin. */
 export interface PeerWindow {
   /** Whether it has been closed, or its frame removed. */
   readonly closed: boolean;
@@ -109,7 +109,7 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
       links.set(name, end);
       addEventListener("message", receive, true);
       post(undefined);
-      // What the window said as it closed is still on its way, and gets one more interval to arrive.
+      // Messages that the window posted as it closed may still be on their way, so the link ends one interval later.
       let wasClosed = false;
       poll = setInterval(() => {
         if (wasClosed) end();
@@ -117,9 +117,11 @@ export function windowEndpoint(window: PeerWindow, options: WindowOptions): Endp
       }, POLL_INTERVAL);
     },
     postMessage(data: Record<string, Greeting>, transfer) {
-      // What is no greeting is an early copy of a frame, which the link sends again once it has a port.
+      // A message with no `version` is a frame that was sent during the handshake. It can be dropped, since the link
+      // posts it again once it has a port.
       if (!data[MARK].version || links.get(name) !== end) return;
-      // Windows that could share memory also share a thread, where waiting on it would only hold the other up.
+      // No shared memory is offered. Two windows that could share it run on the same thread, so one that spun on it
+      // would only keep the other from answering.
       const greeting = { ...data[MARK], shared: undefined };
       if (peerSender === undefined) held.push([greeting, transfer]);
       else post(peerSender, greeting, transfer);
