@@ -1,7 +1,12 @@
-/** The key under which an endpoint that this entry has made tells what it stands for. It is no part of the API. */
+/**
+ * The key under which an adapter from `windowEndpoint` or `nodeEndpoint` holds the object that it wraps. Not public.
+ */
 export const ADAPTED: unique symbol = Symbol.for("stretto.comlink.adapted");
 
-/** Says what an endpoint stands for. An app's copy of the endpoint, which may post elsewhere, does not inherit that. */
+/**
+ * Notes on an adapter which object it wraps. The property is not enumerable, so a spread copy lacks it: an app may give
+ * its copy another `postMessage`, and that copy must not be taken for the wrapped object.
+ */
 export function adapting<Adapter extends object>(original: object, adapter: Adapter): Adapter {
   return Object.defineProperty(adapter, ADAPTED, { value: original });
 }

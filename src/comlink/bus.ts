@@ -10,7 +10,10 @@ const LINK_MARK = "@stretto";
 /** How often to look whether the other window has been closed, or its frame removed (ms). */
 const POLL_INTERVAL = 200;
 
-/** Tells this page from the next one in its window. Every copy of the package gives the same. WebKit's `timeOrigin` drifts. */
+/**
+ * A random number that tells this page from the next one in the same window. Every copy of the package in the page
+ * gives the same. `performance.timeOrigin` would not do, since it drifts in WebKit.
+ */
 function pageNumber(): number {
   const page = globalThis as unknown as Record<symbol, number>;
   page[Symbol.for("stretto.comlink.page")] ??= Math.random();
@@ -21,17 +24,23 @@ function pageNumber(): number {
 interface Client {
   readonly id: number;
   readonly route: Route;
-  /** Set once a proxy has used it. Until then it only waits for an end that links directly. */
+  /**
+   * Set once a proxy has used it, from when it seeks a server. Until then it exists only in case the other end links
+   * directly: see `isDirect`.
+   */
   needsServer?: boolean;
   /** The offer that it has accepted. */
   offer?: Header;
-  /** Set if the other end has a real worker or port, where this end has an adapter. That link serves both directions. */
+  /**
+   * Set if the other end has a real worker or port, where this end has an adapter. That link serves both directions.
+   */
   isDirect?: boolean;
 }
 
 /**
- * A party on an endpoint that is no worker or port, and on which there may be any number of others. It has a link to
- * one that exposes, and a link from each that wraps. `Header` tells how they find each other.
+ * A party on an endpoint that is no worker or port, such as a window or a `BroadcastChannel`, which any number of other
+ * parties may share. As a client it has one link, to a party that has called `expose`. As a server it has a link from
+ * each party that has called `wrap`. `Header` tells how they find each other.
  */
 export class Bus implements Party {
   readonly #endpoint: Endpoint;
@@ -56,7 +65,8 @@ export class Bus implements Party {
     this.#exposure = exposure;
     this.#listen();
     for (const { connection } of this.#incoming.values()) connection.expose(exposure);
-    // An end that links directly waits for a link's greeting, so even a party that only exposes needs a client.
+    // The other end may have a real worker or port. It then reads no headers, and only waits for a link's greeting. A
+    // client sends that greeting, so even a party that only exposes needs one.
     const client = this.#window ? undefined : this.#getClient();
     if (client?.isDirect) client.route.connection.expose(exposure);
     else this.#post({ kind: "announce" });
@@ -74,12 +84,15 @@ export class Bus implements Party {
     const client = this.#client;
     if (!client?.route.connection.isWrapped) return;
     const released = client.route.connection.release(isCollected);
-    // One that is still seeking has to go on, for the sake of the calls that it holds.
+    // A client that has found no server yet is kept: it holds calls, which can be sent only if it goes on seeking.
     if (client.offer) this.#client = undefined;
     await released;
   }
 
-  /** After a frame has reloaded, this makes a new link, and so the proxies outlast the page that they were made for. */
+  /**
+   * The connection on which proxies call. If the last one has ended, as when the other window reloads, this makes a new
+   * one, so that existing proxies reach the new page.
+   */
   #getWrapped(): Connection {
     const client = this.#getClient();
     const { connection } = client.route;
@@ -95,7 +108,7 @@ export class Bus implements Party {
     if (this.#client) return this.#client;
     const id = Math.random();
     const route = this.#addRoute(this.#outgoing, id, {
-      // The other end of a direct link may be a worker's creator, which ends the worker with the link.
+      // A direct link stays open: this thread may be a worker, and its creator would terminate it when the link closes.
       onIdle: (link) => client.isDirect || link.close(),
     });
     const client: Client = { id, route };
@@ -134,7 +147,7 @@ export class Bus implements Party {
     const leave = ({ persisted }: PageTransitionEvent): void => {
       if (!persisted && this.#exposure) this.#post({ kind: "leave", server: this.#server });
     };
-    // What a window said as it closed is still on its way, and gets one more interval to arrive.
+    // The last messages of a closed window may still be on their way, so the links end one interval later.
     const poll =
       window && setInterval(() => window.closed && setTimeout(() => this.#end(), POLL_INTERVAL), POLL_INTERVAL);
     this.#stopListening = () => {
@@ -212,7 +225,8 @@ export class Bus implements Party {
     const { route } = client;
     if (!client.isDirect) {
       client.isDirect = true;
-      // Its greeting has gone out already. It sends the rest again once it has met the other end.
+      // `#getClient` has posted the link's greeting already, and the link sends its other held messages again after the
+      // handshake. So they are dropped here.
       route.held.length = 0;
       route.bind(origin, (message, transfer) => this.#post({ kind: "direct" }, message, transfer));
       if (this.#exposure) route.connection.expose(this.#exposure);
@@ -233,7 +247,7 @@ export class Bus implements Party {
       const header: Header = { kind: "toServer", client: id, server: offer.server };
       route.bind(origin, (message, transfer) => this.#post(header, message, transfer));
     } else if (this.#window && offer.page !== client.offer.page) {
-      // The window has a new page, and the old one went without a word.
+      // The offer is from a new page in that window, so the old page has gone without sending `leave`.
       route.end();
     }
   }

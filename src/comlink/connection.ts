@@ -3,9 +3,14 @@ import { finalize, hasFinalizer, perform } from "./operations.ts";
 import { type Owner, type Path, type Peer, RELEASE } from "./protocol.ts";
 import { releasedError } from "./proxy.ts";
 
-/** How long calls wait for the other end to call `expose`, from the first of them (ms). It is a link's `startTimeout`. */
+/**
+ * How long calls wait for the other end to call `expose`, from the first of them (ms). It is a link's `startTimeout`.
+ */
 const EXPOSE_TIMEOUT = 30_000;
-/** If it was this thread that was busy, the news is waiting behind the timer, and gets this long to arrive (ms). */
+/**
+ * If this thread was busy, that time-out may fire while the other end's `exposed` call is still waiting in the event
+ * queue. The call gets this much longer to arrive (ms).
+ */
 const LAST_CHANCE = 100;
 /** How often a connection that has been released looks whether its last calls and lent objects are gone (ms). */
 const IDLE_INTERVAL = 200;
@@ -58,7 +63,7 @@ export class Connection implements Party {
   #earlyCalls: Array<() => void> | undefined = [];
   /** Where this end's calls go, once the other end has exposed or the link has ended. */
   #peer: Owner | undefined;
-  /** Until then, it aborts them. */
+  /** Aborts the calls that are made while `#peer` is undefined, if the other end does not expose in time. */
   #waiting: AbortController | undefined;
   #waitTimer: ReturnType<typeof setTimeout> | undefined;
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
@@ -70,7 +75,8 @@ export class Connection implements Party {
       this.#peer = this.link.call;
     };
     const run = (operation: number, path: Path, ...args: unknown[]): unknown => this.#serve(operation, path, args);
-    // The link's own time-out would end it for good, and its worker too. Here the other end may still turn up later.
+    // The link's start time-out is off: it would end the link and its worker for good. `#waitForPeer` rejects only the
+    // waiting calls, so the other end may still call `expose` later.
     this.link = hooks.open({ expose: { run, exposed: stopWaiting }, startTimeout: Infinity });
     this.link.closed.then(stopWaiting);
   }
@@ -133,7 +139,8 @@ export class Connection implements Party {
       );
     }
     if (operation !== RELEASE) return perform(exposure.object, operation, path, args);
-    // An app may wrap a worker anew for each use. Unless the object wants to know, a collection between two changes nothing.
+    // `args[0]` says that the last proxy was garbage collected, and not released. The app may wrap the same worker
+    // again later, so the object stays exposed, unless it has a finalizer to run.
     if (args[0] && !hasFinalizer(exposure.object)) return undefined;
     this.exposure = undefined;
     this.#hooks.onRelease?.();

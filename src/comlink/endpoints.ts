@@ -39,7 +39,10 @@ export function defaultEndpoint(): Endpoint {
 
 const originalOf = (endpoint: Endpoint): object => (endpoint as { [ADAPTED]?: object })[ADAPTED] ?? endpoint;
 
-/** What stands for an endpoint's party. A worker or a port can have only one link, however many adapters it has. */
+/**
+ * The object by which an endpoint's party is looked up. For an adapter of a worker or a port it is the worker or port
+ * itself, since that can have only one link, however many adapters it has.
+ */
 export function identityOf(endpoint: Endpoint): object {
   // A window of another origin throws when it is asked for almost anything, a symbol included.
   if (Object(endpoint) === endpoint && isWindow(endpoint)) return endpoint;
@@ -50,14 +53,15 @@ export function identityOf(endpoint: Endpoint): object {
   return isWindow(original) ? endpoint : original;
 }
 
-/** A Node worker ends once nothing listens to its creator. The link's own listener does not count. */
+/** Lets a Node worker exit, unless the app has a listener of its own on `parentPort`. One listener is the link's. */
 function letWorkerEnd(link: Link<Peer>): void {
   const port = threads?.parentPort;
   if (port && port.listenerCount("message") <= 1) link.unref();
 }
 
 export function createParty(endpoint: Endpoint): Party {
-  // A bare window is posted to and listened on alike. "/" stands for this page's origin.
+  // A window that is given without `windowEndpoint` is used both to post and to listen. The target origin "/" means
+  // this page's own.
   if (isWindow(endpoint)) return new Bus(windowEndpoint(endpoint, endpoint, "/"), undefined);
   const original = originalOf(endpoint);
   if (isWindow(original)) return new Bus(endpoint, original);

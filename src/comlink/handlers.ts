@@ -18,7 +18,10 @@ function openPort(object: unknown): [MessagePort, Transferable[]] {
   return [sent, [sent]];
 }
 
-/** Each sending makes an owner of its own, so each proxy is released, and runs the finalizer, by itself. */
+/**
+ * Makes the remote object through which a proxy reaches `object`. Each sending gets a new one, so each proxy is
+ * released separately, and each release runs the finalizer.
+ */
 function lend(object: unknown): Owner {
   const run = (operation: number, path: Path, ...args: unknown[]): unknown => perform(object, operation, path, args);
   return remote({ run, [DISPOSE]: () => finalize(object) }) as Owner;

@@ -21,7 +21,8 @@ function callPath(object: unknown, names: readonly string[], args: unknown[]): u
   const parent = length > 1 ? getMember(grandparent, names[length - 2]) : object;
   if ((name !== "call" && name !== "apply") || !isUniversalMember(parent, name))
     return Reflect.apply(asFunction(getMember(parent, name), names), parent, args);
-  // Compilers turn `api.add(...list)` into `api.add.apply(api, list)`, where the proxy means the method's own object.
+  // Compilers turn `api.add(...list)` into `api.add.apply(api, list)`. There `api` arrives as a proxy, but the method's
+  // `this` has to be the real object that has the method.
   const receiver = isProxy(args[0]) ? grandparent : args[0];
   const list = name === "call" ? args.slice(1) : ((args[1] ?? []) as unknown[]);
   return Reflect.apply(asFunction(parent, names), receiver, list);
@@ -46,13 +47,14 @@ function operate(object: unknown, operation: number, path: Path, args: unknown[]
 
 function resultToWire(result: unknown): unknown {
   const sent = toWire(result);
-  // A link would make a callback of it, but a method that was read by `await api.method` would have lost its `this`.
+  // An unmarked function is refused as a result, as in comlink. The link would send it as a callback, and a method that
+  // was read by `await api.method` would then run without its `this`.
   return typeof sent === "function" ? errorToWire(new TypeError("Unserializable return value")) : sent;
 }
 
 function errorToWire(error: unknown): unknown {
   const sent = toWire(new Thrown(error));
-  // The app has deleted the handler.
+  // No handler took it, so the app has deleted the "throw" handler. Throwing lets the link send the error itself.
   if (sent instanceof Thrown) throw error;
   return sent;
 }

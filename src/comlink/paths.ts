@@ -1,4 +1,5 @@
-// What a peer may reach from an object: all but the ways to the prototypes and constructors that the whole thread shares.
+// Which members of an object a peer may use: all except those that lead to prototypes and constructors, through which
+// it could change what the whole thread shares.
 import { StrettoError } from "../index.ts";
 import { isProxy } from "./proxy.ts";
 
@@ -11,7 +12,7 @@ function isRootPrototype(object: object): boolean {
 
 /** Whether a value has a member only because every object, or every function, has it. */
 export function isUniversalMember(value: unknown, name: string): boolean {
-  // A proxy that was passed on leaves the question to its object's own thread.
+  // If the value is itself a proxy of a third thread's object, that thread makes this check.
   if (!(name in Function.prototype) || isProxy(value)) return false;
   let holder = Object(value);
   while (holder && !Object.hasOwn(holder, name)) holder = Object.getPrototypeOf(holder);

@@ -12,7 +12,9 @@ export const SET = 2;
 export const CONSTRUCT = 3;
 /** Gives a new port on which the object is exposed. */
 export const OPEN_PORT = 4;
-/** Only for what `expose` was given. Its argument says whether the last proxy was garbage collected, and not released. */
+/**
+ * Only for what `expose` was given. Its argument says whether the last proxy was garbage collected, and not released.
+ */
 export const RELEASE = 5;
 
 /** The names that lead from an object to a member. A single name goes without its array, which is quicker to send. */
@@ -45,13 +47,13 @@ export interface Tagged {
 // ---- Shared endpoints ----
 
 /**
- * What a message on a shared endpoint has under `TAG`. A server is a party that has called `expose`, and a client is one
- * link of a party that has called `wrap`. Each has a random number.
+ * What a message on a shared endpoint has under `TAG`. A server is a party that has called `expose`, and a client is
+ * one link of a party that has called `wrap`. Each has a random number.
  *
  * A new client sends `seek`, each server answers with `offer`, and the client sends `accept` to the first. From then on
- * their link's messages go as `toServer` and `toClient`. A new server sends `announce`, on which clients seek again, and
- * one whose page unloads sends `leave`. `direct` is for an end that has a real worker or port, and reads no headers.
- * `nothing` only tests whether the endpoint is still open.
+ * their link's messages go as `toServer` and `toClient`. A new server sends `announce`, on which clients seek again,
+ * and one whose page unloads sends `leave`. `direct` is for an end that has a real worker or port, and reads no
+ * headers. `nothing` only tests whether the endpoint is still open.
  */
 export interface Header {
   kind: "seek" | "offer" | "accept" | "toServer" | "toClient" | "announce" | "leave" | "direct" | "nothing";

@@ -10,7 +10,10 @@ export interface Reference {
   run(operation: number, path: Path, args: unknown[]): Promise<unknown>;
   /** Called at most once. What it returns never rejects. */
   release(): Promise<void> | undefined;
-  /** Whether a call may go unheeded if its link ends. A worker that reports its progress cannot know that nobody listens. */
+  /**
+   * Whether a call that fails because its link has ended is kept from being an unhandled rejection. A worker that calls
+   * a progress callback cannot know that the link has ended, and seldom awaits the result.
+   */
   readonly isOptional: boolean;
   isReleased: boolean;
 }
@@ -103,15 +106,20 @@ class Traps implements ProxyHandler<object> {
     return request(this.#reference, CONSTRUCT, this.#path, args);
   }
 
-  /** The proxy of a member, which may have been taken before the release, gives rejections instead. */
+  /**
+   * Only the proxy of the object itself throws after a release. The app may have kept the proxy of a member from
+   * before, and calls of that one reject.
+   */
   #throwIfReleased(): void {
     if (this.#reference.isReleased && this.#names.length === 0) throw releasedError();
   }
 
-  /** Gives `then`. The read is sent at once, since `await` calls `then` later, and other operations could overtake it. */
+  /**
+   * Gives `then`. The read is sent at once, since `await` calls `then` later, and other operations could overtake it.
+   */
   #read(): Promise<unknown>["then"] {
     const value = request(this.#reference, GET, this.#path, []);
-    // Whoever only looks whether there is a `then` will not call it.
+    // Code that only tests for a `then` never calls it, and a failed read must not be an unhandled rejection then.
     value.catch(ignore);
     return value.then.bind(value);
   }

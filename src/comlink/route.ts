@@ -13,7 +13,10 @@ export interface RouteHooks {
   onRelease?(): void;
 }
 
-/** One link's share of an endpoint that several may use. It holds the link's messages back until it knows for whom they are. */
+/**
+ * Gives one link an endpoint of its own on top of a shared one. It holds the link's messages back until `bind` says
+ * where they go.
+ */
 export class Route {
   readonly connection: Connection;
   /** The first of these is the link's greeting. */
@@ -40,7 +43,8 @@ export class Route {
         post(message, transfer);
       } catch (error) {
         if (this.connection.link.transport) throw error;
-        // The endpoint refuses a call that has waited for the other end. The link counts it as sent, and would be stuck.
+        // The link has no transport yet, so this is a message that was queued before the other end was found. The link
+        // counts it as sent, and the other end would wait for it for ever. So the link is ended.
         this.end();
       }
     };

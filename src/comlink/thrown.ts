@@ -13,7 +13,10 @@ class ThrownValue {
 /** Copies of the package share their handlers, so they must share this class too. */
 export const Thrown: typeof ThrownValue = ofThread("thrown.1", ThrownValue);
 
-/** Apps that build on this handler read and extend `isError` and `value`, so those have the form that comlink gives them. */
+/**
+ * Apps that build on this handler read and extend `isError` and `value`, so those have the form that comlink gives
+ * them.
+ */
 interface SentThrow {
   isError: boolean;
   /** An error's name, message and stack, or any other thrown value as it is. */

@@ -11,13 +11,19 @@ type Handler = TransferHandler<unknown, unknown>;
 export interface References {
   /** Exposes it on a new port. This is `serialize` of the built-in handler for proxies, and apps may call it. */
   openPort(object: unknown): [MessagePort, Transferable[]];
-  /** What is used instead while the app has not replaced that: it needs no port, and no link of its own. */
+  /**
+   * Lends it as a remote object of the existing link, which needs no new port. This is used in place of `openPort`,
+   * unless the app has replaced the built-in handler's `serialize`.
+   */
   lend(object: unknown): Owner;
   /** Makes the proxy of what was lent. */
   borrow(owner: Owner): unknown;
 }
 
-/** Filled in by `handlers.ts`, as are the references: both need proxies and links, which need this file. */
+/**
+ * `handlers.ts` fills in both of these. Their contents need the modules for proxies and links, which import this file,
+ * so defining them here would make a circle of imports.
+ */
 export const handlers: Map<string, Handler> = ofThread("handlers.1", new Map());
 export const references = ofThread("references.1", {} as References);
 
@@ -27,14 +33,18 @@ export function isObject(value: unknown): value is Record<PropertyKey, unknown> 
   return typeof value === "object" ? value !== null : typeof value === "function";
 }
 
-/** Marks an argument, a result or an assigned value to cross by reference, and returns it. The other end gets a proxy. */
+/**
+ * Marks an argument, a result or an assigned value to cross by reference, and returns it. The other end gets a proxy.
+ */
 export function proxy<Type extends NonNullable<unknown>>(object: Type): Type & ProxyMarked {
   const marked = Object(object);
   marked[proxyMarker] = true;
   return marked;
 }
 
-/** Marks an argument, a result or an assigned value to move these buffers or ports instead of copying them. Returns it. */
+/**
+ * Marks an argument, a result or an assigned value to move these buffers or ports instead of copying them. Returns it.
+ */
 export function transfer<Type>(value: Type, transferables: Transferable[]): Type {
   transferLists.set(value as object, transferables);
   return value;

@@ -66,7 +66,8 @@ export function expose(
   endpoint: Endpoint = defaultEndpoint(),
   allowedOrigins: Array<string | RegExp> = ["*"],
 ): void {
-  // A script that serves as either kind of worker also calls this in a shared one, whose pages come by ports instead.
+  // A script that is written for both kinds of worker also calls `expose(object)` in a shared worker. The global scope
+  // has no `postMessage` there, since pages connect by ports, so the call does nothing.
   if ((endpoint as object) === globalThis && "WorkerGlobalScope" in globalThis && !endpoint.postMessage) return;
   useOf(endpoint).party.expose({ object, allowedOrigins });
 }

@@ -64,7 +64,7 @@ export class BlockingCalls {
         ms = until - now();
       }
       if (channel.transport) {
-        // The transport may have turned out to be messages.
+        // The handshake may just have settled on messages, with no shared memory. Then this second check throws.
         this.#open();
         outgoing.send(CALL, id, name, args, terms);
         isSent = true;
@@ -104,7 +104,7 @@ export class BlockingCalls {
     throw kind === UNSENDABLE ? (value ?? overflowError()) : value;
   }
 
-  /** Why no answer came. */
+  /** The error for a blocking call that got no answer: the link has ended, or the call's time is up. */
   #silence(name: string, expiring: JobTerms | undefined): StrettoError {
     const { state, goneError } = this.#parts.channel;
     if (state === CLOSED) return linkClosed();

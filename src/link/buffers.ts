@@ -16,9 +16,14 @@ interface Entry {
   readonly id: number;
   /** The object that this thread's code sees. */
   visible: WeakRef<SharedArrayBuffer> | undefined;
-  /** Keeps the memory. It is the visible object itself until the second one has been made. */
+  /**
+   * Keeps the memory alive once `visible` is collected. It is the same object as `visible` until `#mirror` has
+   * delivered a second one.
+   */
   spare: SharedArrayBuffer;
-  /** A bit for each wire on which the number alone is enough. */
+  /**
+   * The wires on which the peer needs only the buffer's number: 1 for the main wire, 2 for replies to blocking calls.
+   */
   known: number;
   sent: number;
   received: number;
@@ -35,7 +40,10 @@ export class Buffers {
   readonly #byId = new Map<number, Entry>();
   readonly #byBuffer = new WeakMap<SharedArrayBuffer, Entry>();
   readonly #collector = new FinalizationRegistry((id: number) => this.#collected(id));
-  /** Makes the second objects. Safari's structuredClone would copy the memory. */
+  /**
+   * A channel from this thread to itself. Posting a buffer through it gives a second object on the same memory.
+   * Safari's structuredClone would copy the memory.
+   */
   #mirror: MessageChannel | undefined;
   #lastId = 0;
 
@@ -69,7 +77,7 @@ export class Buffers {
     const attached = (decoder.uint() ? undefined : decoder.attachment()) as SharedArrayBuffer;
     let entry = this.#byId.get(id);
     if (!entry) {
-      // The platform would not deliver it, in this frame or in the one that first had it.
+      // The platform failed to deliver the attached buffer, in this frame or in the earlier one that introduced it.
       if (!attached) {
         decoder.failure ??= [notReceivable()];
         throw decoder.failure[0];
@@ -102,7 +110,10 @@ export class Buffers {
     this.#mirror?.port1.close();
   }
 
-  /** The counts start equal, so a buffer that never left is forgotten with no word from the peer. */
+  /**
+   * The peer's counts start at 0 like this end's. So if the buffer's frame is never sent, the counts agree, and the
+   * entry is deleted without a `BUFFER_LOST` from the peer.
+   */
   #add(id: number, buffer: SharedArrayBuffer, known: number): Entry {
     const entry = { id, visible: undefined, spare: buffer, known, sent: 0, received: 0, peerSent: 0, peerReceived: 0 };
     this.#byId.set(id, entry);
@@ -110,7 +121,7 @@ export class Buffers {
     return entry;
   }
 
-  /** Hands the spare to this thread's code, and orders a new one. */
+  /** Makes the spare the object that this thread's code sees, and posts it through the mirror to get a new spare. */
   #show(entry: Entry): SharedArrayBuffer {
     const { id, spare } = entry;
     entry.visible = new WeakRef(spare);

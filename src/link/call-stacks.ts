@@ -12,7 +12,7 @@ export interface Caller {
 const traced: WeakSet<object> = /* @__PURE__ */ new WeakSet();
 
 function addCallStack(error: unknown, site: Error): void {
-  // The end of a link or a pool is about no call in particular.
+  // When a link or a pool ends, all its calls share one error, so no single call's stack belongs on it.
   const isAboutLink = error instanceof StrettoError && (error.code === "CLOSED" || error.code === "WORKER_FAILED");
   if (!(error instanceof Error) || isAboutLink || traced.has(error)) return;
   traced.add(error);
@@ -34,7 +34,7 @@ export function callStacks(caller: Caller): void {
     const site = new Error();
     const signal = options?.signal ?? (runningJob()?.hasTerms ? runningJob()?.signal : undefined);
     const rethrow = (error: unknown): never => {
-      // An abort's reason is the app's own object.
+      // An abort's reason is the app's own object, and must not be changed.
       if (error !== signal?.reason) addCallStack(error, site);
       throw error;
     };

@@ -3,22 +3,27 @@ import type { Wire } from "./wire.ts";
 
 /** The contexts in which one function has been sent. */
 export interface Senders {
-  /** That of its only sending. Undefined once it has been sent again. */
+  /** The context in which the function was sent, if it was sent only once. Otherwise undefined. */
   only: Context | undefined;
-  /** By id, those of the unanswered calls that carried it. */
+  /** By call id, the context of each unanswered call that had the function in its arguments. */
   readonly calls: Map<number, Context>;
 }
 
 /**
- * Finds the `AsyncLocalStorage` context that a callback is to run in: the one in which it was sent. Several requests
- * may send the same function, and the peer gets one callback for all. Then it is the context of the call whose handler
- * is calling, or of the only call that is still under way, and failing that, the context of no request.
+ * Finds the `AsyncLocalStorage` context that a callback is to run in: the one in which its function was sent.
+ *
+ * Several requests may send the same function, each in its own context, and the peer gets one callback for all. So the
+ * peer says which call's handler is using the callback, and that call's context is chosen. If the peer cannot say, and
+ * only one of those calls is unanswered, that one's is. Otherwise the callback runs in the root context.
  */
 export class CallbackContexts {
   /** By id, the functions that each unanswered call has carried. */
   readonly carried: Map<number, Senders[]> = new Map();
 
-  /** Notes a sending in the frame being written. Returns the record for the function, if there are contexts. */
+  /**
+   * Notes that the frame being written carries a function. `earlier` is that function's record, if it has one. Returns
+   * the record, or undefined on a platform without contexts.
+   */
   sent(earlier: Senders | undefined, { callId: id, undo }: Wire): Senders | undefined {
     const context = captureContext();
     if (!context) return undefined;

@@ -16,7 +16,8 @@ export function callsTo<T>(stub: StubOf<T>): Calls<T> {
   const origin = originOf(stub);
   if (!origin) throw badOption("callsTo() takes a stub: what a remote object has arrived as.");
   const { link } = origin;
-  // It names the stub, so that whoever keeps one of these methods keeps the stub from being collected.
+  // This closure refers to `stub`, and not only to its handle. Otherwise an app that keeps just one of these methods
+  // would let the stub be collected, which releases the remote object.
   const send = (methods: object, name: string, args: unknown[]): unknown =>
     (methods as Record<string, Callable>)[STUB_PREFIX + name](...args, originOf(stub)?.getHandle());
   const throwing = <Methods>(methods: object): Methods => createStubs((name, args) => send(methods, name, args));

@@ -4,8 +4,9 @@ import type { Channel } from "../transport/channel.ts";
 import { CANCELLABLE_IDS, CANCELLED, CLOSED, FAILED, STATE } from "../transport/memory.ts";
 
 /**
- * Lets a cancel or a close overtake the frames in front of it, so that a call that waits never starts, and a handler
- * that holds the thread can hear of it. The news goes by shared memory, or else is read off frames as they arrive.
+ * Tells this end of a cancel or a close before the frames in front of it have been handled. So a cancelled call that is
+ * still waiting never starts, and a handler in a synchronous loop can see its abort. With shared memory the caller sets
+ * a bit for the call. Without it, `preview` sees each frame as it arrives on the port.
  */
 export class Cancellations {
   /** The ids of this end's calls that are cancelled and not yet answered. */
@@ -35,7 +36,10 @@ export class Cancellations {
     else if (kind === CANCEL) this.#arrived.set(id, (this.#arrived.get(id) ?? 0) + 1);
   }
 
-  /** A `CANCEL` has had its turn. The id's next call comes after it, and must not be taken for cancelled. */
+  /**
+   * A `CANCEL` frame has been handled, so it stops counting. The peer may reuse the id, and that later call must not be
+   * taken for cancelled.
+   */
   delivered(id: number): void {
     const left = (this.#arrived.get(id) ?? 0) - 1;
     if (left > 0) this.#arrived.set(id, left);
@@ -56,7 +60,10 @@ export class Cancellations {
     return this.#arrived.size > 0 && this.#arrived.has(id);
   }
 
-  /** The same, by all that has reached this thread. The peer's end counts too, though it keeps no plain call from starting. */
+  /**
+   * Like `isCancelled`, but first reads the port where a cancel could be waiting there. It is also true if the peer is
+   * exiting or has failed. `isCancelled` is not, since a call without job options still starts after its sender's exit.
+   */
   hasByNow(id: number): boolean {
     if (!this.#channel.peer || id >= CANCELLABLE_IDS) this.#channel.peek();
     return this.#isPeerExiting || this.#channel.state === FAILED || this.isCancelled(id);

@@ -10,12 +10,18 @@ import { type Callable, type HoldingJob, isRemote, type LetGo, originOf } from "
 /** What holds an object that can be disposed. */
 interface Holders {
   readonly object: object;
-  /** The links that have lent it or an object with a path to it, and the waiting calls of pools that carry it. */
+  /**
+   * How many hold it: each link that has lent it, or has lent an object whose marked fields lead to it, and each
+   * unsettled call of a pool that has it in its arguments.
+   */
   lenders: number;
   /** The calls and streams that use it. */
   readonly users: Job[];
   isDelivered: boolean;
-  /** The API of the latest link that has lent it. What a path from there leads to is not disposed. */
+  /**
+   * The API of the latest link that has lent it. While marked fields lead from that API to the object, the peer can
+   * still call it, so it is not disposed.
+   */
   exposed: object | undefined;
 }
 
@@ -24,13 +30,13 @@ const allHolders = /* @__PURE__ */ perThread("holders.1", () => new WeakMap<obje
 /** How long disposal waits for the `finally` of a stream (ms). Its generator may be stuck in an `await`. */
 const STREAM_PATIENCE = 250;
 
-/** Stands for the job of a stream, which holds its objects even after an abort, until it has ended. */
+/** The entry in `users` for a stream. It never counts as aborted, so a stream holds its objects until it has ended. */
 const STREAM = { aborted: false } as Job;
 
 /** A call, with what it holds. */
 type Call = HoldingJob & { heldObjects?: Holders[] };
 
-/** The call that is being answered. A stream in its answer goes on holding its objects. */
+/** The call whose answer is being written. If the answer has a stream, that stream also holds the call's objects. */
 let answering: Call | undefined;
 
 function disposerOf(object: object): Callable | undefined {
@@ -51,7 +57,8 @@ function holdersOf(object: object): Holders {
 async function disposeIfFree(holders: Holders): Promise<void> {
   const { object } = holders;
   if (holders.lenders > 0 || !holders.isDelivered) return;
-  // The link may be in the middle of a frame. It can also send the object again before this goes on.
+  // The link may be reading or writing a frame, where the app's disposer must not run, so wait for a microtask. The
+  // object may be sent again meanwhile, so check again afterwards.
   await undefined;
   if (holders.lenders > 0 || !holders.isDelivered) return;
   // A call that has been aborted, by its caller or with its link, may never end, and so is not waited for.
@@ -93,7 +100,10 @@ function endAnswer(): void {
   endUse(job.heldObjects as Holders[], job);
 }
 
-/** Keeps those of the values that are lent from being disposed until a call has been answered. Every stub's call comes here. */
+/**
+ * Keeps the lent objects among `values` from being disposed until the call has been answered. It runs for every call of
+ * a stub, so it must be cheap.
+ */
 export function holdForCall(job: Call, values: unknown[]): void {
   for (let i = 0; i < values.length; i++) {
     const holders = allHolders().get(values[i] as object);
@@ -115,7 +125,11 @@ function holdForStream(held: Holders[]): LetGo {
   };
 }
 
-/** Takes note of a value that a link lends, or that a pool is going to. `exposed` is that link's API. */
+/**
+ * Starts a hold for a value that a link lends, or that a pool is going to send, and returns the function that ends it.
+ * For a remote object, it holds the object and its marked fields. For a stream in an answer, it holds the objects that
+ * the call has used. `exposed` is the link's API.
+ */
 export function retain(value: object, exposed: object | undefined): LetGo | undefined {
   if (!isRemote(value))
     return answering?.heldObjects && typeof value !== "function" ? holdForStream(answering.heldObjects) : undefined;
@@ -125,7 +139,7 @@ export function retain(value: object, exposed: object | undefined): LetGo | unde
   return async (ending) => {
     if (ending !== false && held[0].object === value) Object.assign(held[0], { isDelivered: true, exposed });
     for (const holders of held) holders.lenders--;
-    // A field goes before the object that has it.
+    // Reversed, so that a field is disposed before the object that has it.
     await Promise.all(held.reverse().map(disposeIfFree));
   };
 }

@@ -11,7 +11,7 @@ export function deadlockError(): StrettoError {
   );
 }
 
-/** The error for an answer that could not even say why it was not sent. */
+/** The error for an answer that could not be sent, when the error that said why was over the size limit too. */
 export function overflowError(): StrettoError {
   return new StrettoError("TOO_LARGE", `The answer is too large.${advice("Raise maxMessageBytes.")}`);
 }

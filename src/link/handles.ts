@@ -25,14 +25,20 @@ interface Lent extends Releasable {
   readonly handle: number;
   readonly value: object;
   readonly stream: StreamSource | undefined;
-  /** Stops the watch on a signal, or ends the hold on a remote object: this one, or the one whose method gave this stream. */
+  /**
+   * For a signal, stops watching it. For a remote object, ends this link's hold on it. For a stream, ends its hold on
+   * the remote objects of the call that returned it.
+   */
   readonly letGo: LetGo | undefined;
-  /** Deliveries that the peer has not released. Counting them means that one still in flight keeps the handle alive. */
+  /**
+   * How often the value has been sent, less the deliveries that the peer has released. The peer may release it while
+   * another frame with it is on its way. The count then stays above 0, so the handle in that frame still works.
+   */
   deliveries: number;
   senders?: Senders | undefined;
 }
 
-/** A stand-in for one of the peer's. */
+/** The record of a function, stream, signal or remote object that the peer has lent to this thread. */
 interface Borrowed extends Releasable {
   readonly handle: number;
   /** The kind of reference that it came as. */
@@ -43,7 +49,7 @@ interface Borrowed extends Releasable {
   readonly controller: AbortController | undefined;
   /** The deliveries that this thread has not released. A pool adds one for each waiting call that carries the stub. */
   deliveries: number;
-  /** All that have come. They are given back together. */
+  /** How often it has arrived in all. When the entry is dropped, one `RELEASE` gives this count back to the peer. */
   received: number;
 }
 
@@ -98,7 +104,7 @@ export class Handles {
     return lent.handle;
   }
 
-  /** The handle by which the peer knows the object of a stub, if it is the peer's. Throws for any stub that was released. */
+  /** If `value` is a stub that came over this link, the peer's handle for its object. Throws for any released stub. */
   findHome(value: object): number | undefined {
     const origin = originOf(value);
     const handle = origin?.getHandle();
@@ -124,7 +130,8 @@ export class Handles {
   borrow(handle: number, kind: number): object {
     const entry = this.borrowed.get(handle);
     const known = entry?.callback.deref();
-    // If an earlier callback was collected, the collector still gives back its deliveries.
+    // The handle's earlier stand-in may have been collected. It gets a new entry then, and `#collector` still releases
+    // the deliveries of the old entry.
     if (!entry || !known) return this.#createStandIn(handle, kind);
     entry.deliveries++;
     entry.received++;
@@ -154,7 +161,8 @@ export class Handles {
   #refuse(): Promise<never> {
     const error = this.#status.endError;
     const refusal = Promise.reject(error ?? releasedError());
-    // A handler that reports its progress cannot know that the link has ended, and seldom looks at the result.
+    // A handler that calls a progress callback cannot know that the link has ended, and seldom awaits the result. So
+    // this must not count as an unhandled rejection.
     if (error) refusal.catch(() => {});
     return refusal;
   }
@@ -162,7 +170,8 @@ export class Handles {
   #createStandIn(handle: number, kind: number): object {
     const controller = kind === SIGNAL_REFERENCE ? new AbortController() : undefined;
     const releaseOne = (): void => this.#giveBack(entry);
-    // The platform keeps a dependent signal alive for just as long as it has listeners.
+    // `entry` holds the controller, so the controller's own signal could never be collected. A signal that
+    // `AbortSignal.any` derives from it can be, and the platform keeps that one alive while it has listeners.
     const standIn: object = controller
       ? AbortSignal.any([controller.signal])
       : kind === OBJECT_REFERENCE
@@ -199,7 +208,9 @@ export class Handles {
     if (--entry.deliveries === 0) this.#drop(entry);
   }
 
-  /** `reason` aborts a signal. One that is dropped with none has been collected. */
+  /**
+   * Releases all deliveries of a borrowed value. A signal is aborted with `reason`, which the collector does not give.
+   */
   #drop(entry: Borrowed, reason?: unknown): void {
     if (entry.isReleased) return;
     entry.controller?.abort(reason);

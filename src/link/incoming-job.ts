@@ -15,7 +15,10 @@ export class IncomingJob extends ActiveJob {
   declare readonly kind: number;
   declare readonly target: Target;
   declare firm: boolean;
-  /** The streams, signals and remote objects that came with it. A signal is kept, as one that `AbortSignal.any` made of it does not keep it. */
+  /**
+   * The streams, signals and remote objects in the call's arguments. This keeps a signal from being collected while the
+   * call runs: the handler may hold only a signal from `AbortSignal.any`, which does not keep its sources alive.
+   */
   declare arrivals: unknown[];
   declare onAnswer?: HoldingJob["onAnswer"];
   declare heldObjects?: unknown[] | undefined;
@@ -30,7 +33,8 @@ export class IncomingJob extends ActiveJob {
     this.id = id;
     this.target = target;
     this.firm = false;
-    // A field that is added later would cost the call of a stub a store of its own for it.
+    // The call of a stub sets these two. If they were added only then, the engine would have to allocate extra storage
+    // for the job's properties in each such call.
     if (FOR_SERVERS) this.onAnswer = this.heldObjects = undefined;
   }
 

@@ -59,7 +59,10 @@ export class Incoming {
     this.#pooled = new PooledCalls(parts.channel, (job, args) => this.#start(job, args));
   }
 
-  /** Makes the job for a call. It must see every call's head, as that may give a method its number. */
+  /**
+   * Makes the job for a call. Call it for every call, even one that will not run: both ends number the method names in
+   * the order of their first use, and a skipped name would put the numbers out of step.
+   */
   accept(kind: number, id: number, head: Target | JobHead): IncomingJob {
     let target = typeof head === "object" ? head[0] : head;
     if (typeof target === "number") target = target < 0 ? target : this.#methods[target];
@@ -78,7 +81,9 @@ export class Incoming {
     return job;
   }
 
-  /** Runs a call's handler. Call it in a context that nothing else will use. */
+  /**
+   * Runs a call's handler. Call it in a fresh `AsyncLocalStorage` context, so that no store passes to another handler.
+   */
   runHandlerOf(job: IncomingJob, args: unknown[]): void {
     const callId = job.kind === CALLBACK && (args.pop() as number);
     if (job.kind > CALLBACK) this.#pooled.add(job, args);
@@ -173,7 +178,7 @@ export class Incoming {
   #findRemote(job: IncomingJob, target: string, args: unknown[]): [receiver: object, method: Callable] {
     const object = target.startsWith(STUB_PREFIX) ? this.#findLent(job, args.pop() as number) : this.#api;
     const origin = originOf(object);
-    // A stub that this end has passed on takes the call further, to its object's own thread.
+    // The object may itself be a stub that this thread got from a third one. Then the call is forwarded to that thread.
     const found = origin ? [object, () => origin.invoke(target, args)] : remoteState().findMethod?.(object, target);
     if (!found) throw unknownMethod(object, target, listMethods(object));
     return found as [object, Callable];
@@ -200,7 +205,8 @@ export class Incoming {
   #begin(job: IncomingJob): void {
     const { id, kind } = job;
     const isPooled = kind > CALLBACK;
-    // A notification or a callback runs even if the link is closing: its sender may be waiting for nothing.
+    // A notification or a callback without job options runs even if the link is closing. Its sender may have sent it
+    // and closed at once, and would never learn that it was dropped.
     if (job.hasTerms || isPooled || (kind === CALL && id !== 0 && this.#parts.cancellations.isCancelled(id)))
       job.throwIfAborted();
     if (isPooled && !this.#pooled.claim(id)) throw undefined;

@@ -33,12 +33,12 @@ export function open(endpoint: AnyEndpoint, options: LinkOptions): Session {
   return session;
 }
 
-/** Adds `await using`, and freezes the object of closures, so that UI state can hold it as it is. */
+/** Adds `await using` support to a link or a pool, and freezes it, so that UI frameworks do not wrap it in a proxy. */
 export function seal(members: { close(): Promise<void> }): object {
   return Object.freeze(Object.assign(members, { [ASYNC_DISPOSE]: () => members.close() }));
 }
 
-/** The public face of a session. */
+/** Makes the `Link` object through which the app uses a session. */
 export function present<Api>(session: Session): Link<Api> {
   const { outgoing, incoming, handles, channel, blockingCalls, shutdown } = session;
   const setReferenced = (referenced: boolean): void => {
@@ -135,7 +135,10 @@ export function expose<HostApi = UnknownApi>(api: object, options: Omit<LinkOpti
   return present(session);
 }
 
-/** Both ends are on one thread, where a blocking call could never be answered. On messages it is refused at once. */
+/**
+ * Opens a link to a worker that a test runner simulates on this thread. A blocking call could never be answered there,
+ * so the link uses messages, on which such a call throws at once.
+ */
 function openSimulated(worker: SimulatedWorker, options: LinkOptions): Session {
   const endpoint = endpointOf(worker, (error) => session.shutdown.finish(error));
   const session: Session = new Session(endpoint, { ...options, transport: "message" });

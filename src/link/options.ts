@@ -16,7 +16,9 @@ export interface LinkOptions {
   readonly classes?: Classes | undefined;
   /** Runs each incoming call as a job of this scheduler, so that an urgent one preempts a compiled handler. */
   readonly scheduler?: JobRunner | undefined;
-  /** How long the other end may take to start, in ms. The default is 30,000. For `expose` it counts from the first call. */
+  /**
+   * How long the other end may take to start, in ms. The default is 30,000. For `expose` it counts from the first call.
+   */
   readonly startTimeout?: number | undefined;
   /** How long a blocking call with no time-out of its own may wait, in ms. The default is 30,000. */
   readonly syncTimeout?: number | undefined;

@@ -34,14 +34,19 @@ export interface Pending {
   readonly onItem: ((item: unknown) => void) | undefined;
   /** Stops its timers and its watch on a signal. */
   stop: (() => void) | undefined;
-  /** For the call of a callback, its promise. Nobody need be looking at that. */
+  /**
+   * For the call of a callback, its promise. The app often ignores that, so `answered` marks some rejections handled.
+   */
   optional: Promise<unknown> | undefined;
 }
 
 /** The most bytes that may wait for a peer that is not reading: 1 GiB. Only calls are refused, never answers. */
 const MAX_QUEUED = 2 ** 30;
 
-/** How long a call may wait behind a blocking call's async handler, before it is taken to be what that awaits (ms). */
+/**
+ * The peer may be blocked on an async handler of this end's when this end calls it. That is a deadlock if the handler
+ * awaits the call, which cannot be seen. So the call gets `DEADLOCK` if the peer is still blocked after this long (ms).
+ */
 const DEADLOCK_PATIENCE = 1000;
 
 const ignore = (): void => {};
@@ -83,7 +88,8 @@ export class Outgoing {
     const { transport, outbox } = this.#channel;
     if (this.#status.endError) throw this.#status.endError;
     if (!transport) this.#expectPeer();
-    // The rings together hold less than twice the largest.
+    // The rings together hold less than twice the largest ring. So below this many posted bytes the limit cannot have
+    // been reached, and the exact count is skipped.
     if (outbox.postedBytes > MAX_QUEUED - 2 * MAX_RING_BYTES) this.#refuseIfFull();
     const code = this.#methods.get(target) ?? target;
     this.#wire.send(kind, id, terms ? jobHead(code, target, terms) : code, args);
@@ -98,8 +104,10 @@ export class Outgoing {
     return id;
   }
 
-  /** Calls a method. With no job options, and outside any job, this is all that there is to it. A browser's
-   * bundle has no room for this short cut, and enters two more functions. */
+  /**
+   * Calls a method. A call with no job options, made outside any job, takes a short cut past `#callInFull`. The build
+   * for browsers leaves the short cut out to save bytes, at the cost of two more function calls.
+   */
   call(target: Target, args: unknown[], options?: JobOptions): Promise<unknown> {
     if (!FOR_SERVERS || options || this.#running.job || this.#status.blockingJob)
       return this.#callInFull(CALL, target, args, options);
@@ -109,7 +117,8 @@ export class Outgoing {
       try {
         this.send(CALL, id, target, args, undefined);
       } catch (error) {
-        // Not by `answered`: the cause may be a full stack, with no room for a further function.
+        // This frees the id without calling `answered`: the error may be a stack overflow, and a call would throw
+        // again.
         if (this.#slots[id]) this.unsettled--;
         this.#slots[id] = undefined;
         this.#free.push(id);
@@ -118,7 +127,10 @@ export class Outgoing {
     });
   }
 
-  /** Calls a callback or a stream. It inherits nothing from the running job: a callback often reports on its end. */
+  /**
+   * Calls a callback or a stream. The call does not inherit the running job's options: a handler often uses a callback
+   * to report that it was aborted, and an inherited signal would reject that call.
+   */
   callHandle(
     handle: number,
     args: unknown[],
@@ -160,12 +172,13 @@ export class Outgoing {
     if (this.#cancellations.sent.size > 0) this.#cancellations.mark(id, false);
     if (call) {
       this.#settle(id, call);
-      // A callback that was called only to report something must not end the thread over a result that nobody wants.
+      // The callback's result could not be sent, or the link has ended. A caller that only reports progress does not
+      // await the promise, and an unhandled rejection could end its thread.
       if (kind === UNSENDABLE) call.optional?.catch(ignore);
       if (kind === RETURN) call.resolve(value);
       else call.reject(value);
     }
-    // A burst leaves the tables long. They start afresh once it is over.
+    // A burst of calls leaves both arrays long. Once every id is free again, they are replaced, to free the memory.
     if (this.#free.push(id) > 4096 && this.#free.length === this.#slots.length - 1) {
       this.#slots = [undefined];
       this.#free = [];
@@ -192,7 +205,10 @@ export class Outgoing {
     this.cancel(id, reason);
   }
 
-  /** Resolves once the answers that have already come have been delivered. One round serves any number of callers. */
+  /**
+   * Resolves once the answers that have already come have been delivered. A round of waiting that has begun may miss
+   * the latest answers, so callers share the next round, which starts when that one ends.
+   */
   catchUp(): Promise<void> {
     this.#nextRound ??= Promise.resolve(this.#round).then(() => {
       this.#nextRound = undefined;
@@ -209,7 +225,8 @@ export class Outgoing {
 
   /** Rejects every call. */
   end(error: StrettoError): void {
-    // The ids are not used again, and the peer may yet come upon those that were cancelled.
+    // Rejecting a cancelled call would clear its bit in shared memory, and the peer, which may not have reached that
+    // call yet, would start it. Emptying this set leaves the bits set. No id is used again, so that does no harm.
     this.#cancellations.sent.clear();
     this.#slots.forEach((call, id) => {
       if (call) this.answered(UNSENDABLE, id, error);
@@ -283,13 +300,13 @@ export class Outgoing {
   }
 }
 
-/** The head of a call with terms. Throws if they have ended it already. */
+/** The head of a call with job options. Throws if the call's signal has aborted, or its time is up already. */
 function jobHead(code: Target, target: Target, terms: JobTerms): JobHead {
   const time = now();
   terms.signal?.throwIfAborted();
   if (time > terms.expiresAt) throw expiryError(terms, targetName(target));
   const lag = FOR_SERVERS && clockLag();
-  // The peer knows only how its clock stands to this thread's real one.
+  // A test may have faked the app's clock. The peer knows only its offset from the real clock, so send real times.
   if (lag)
     return [code, time + lag, terms.deadlineAt + lag, terms.priority, terms.expiresAt + lag, terms.firm, terms.name];
   return [code, time, terms.deadlineAt, terms.priority, terms.expiresAt, terms.firm, terms.name];

@@ -16,8 +16,9 @@ export function saveOutput(endpoint: AnyEndpoint, channel: Channel, blockingCall
   postOutputAtOnce(postBeforeNextFrame);
   if (!forward) return;
 
-  // A worker's worker prints through this thread. Once this thread has an answer, it may answer its own parent, which
-  // may then end the process. So what was printed before the answer must be on its way up by then.
+  // This thread is a worker with a worker of its own, whose output reaches the main thread through this one. When that
+  // inner worker answers, this thread may answer its parent, which may then end the process. So the inner worker's
+  // output is forwarded after each frame and each blocking call.
   const { takeFrame } = channel;
   channel.takeFrame = (frame) => {
     const expectsFrame = takeFrame(frame);
@@ -34,12 +35,12 @@ export function saveOutput(endpoint: AnyEndpoint, channel: Channel, blockingCall
   };
 }
 
-/** For each stream that keeps writes back, the function that posts them. */
+/** For each of stdout and stderr that has buffered writes, the function that posts them to the parent. */
 const kept: Set<() => void> = /* @__PURE__ */ new Set();
 
 /**
- * Any frame may be the last that the peer waits for, so kept writes must go before it. The ways of sending are wrapped
- * only until that frame, so that other calls pay nothing.
+ * Has buffered output posted before this thread's next frame, since the peer may end the process as soon as it has that
+ * frame. The `send` methods are wrapped only until then, so that later frames cost nothing extra.
  */
 function postBeforeNextFrame(postKept: () => void): void {
   const isWrapped = kept.size > 0;

@@ -3,9 +3,12 @@ import type { Channel } from "../transport/channel.ts";
 import { threadPump } from "../transport/pump.ts";
 import type { IncomingJob } from "./incoming-job.ts";
 
-/** A worker's half of a pool: it runs the pool's calls `limit` at a time, also those that await, and claims each first. */
+/**
+ * Runs a pool's calls inside a worker, at most `limit` at a time. A handler that is awaiting still counts. Each call is
+ * claimed before it starts, since the pool may have taken it back.
+ */
 export class PooledCalls {
-  /** Undefined without shared memory. `JOIN_POOL` explains them. */
+  /** The claim words, which `JOIN_POOL` in `protocol.ts` explains. Undefined without shared memory. */
   claims: Int32Array | undefined = undefined;
   limit = 1;
   readonly #channel: Channel;

@@ -37,7 +37,9 @@ function handleKind(value: object): number {
 
 /** Writes and reads the values that cross a link by reference, each through the table that keeps it. */
 export class References {
-  /** The streams and signals in the frame being read, and the remote objects that have come home in it. */
+  /**
+   * The streams and signals in the frame being read, and this thread's own remote objects whose stubs it sends back.
+   */
   readonly arrivals: unknown[] = [];
   readonly #handles: Handles;
   readonly #buffers: Buffers;
@@ -74,7 +76,7 @@ export class References {
     return decoder;
   }
 
-  /** Lets a signal end the streams of the frame that was just read, and gives away its arrivals. */
+  /** Returns and clears the `arrivals` of the frame that was just read. Its streams will end if `signal` aborts. */
   handOver(signal: AbortSignal | undefined): unknown[] {
     for (const arrival of this.arrivals) if (signal && arrival instanceof StreamReader) arrival.follow(signal);
     return this.arrivals.splice(0);

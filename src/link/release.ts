@@ -43,7 +43,8 @@ export function release(handle: object): void {
 
 /**
  * Calls back once, when a callback or stub that was received can no longer be called: either end has released it, or
- * its link has ended. For a function or object of this thread's own it never does, so handlers also work as plain functions.
+ * its link has ended. For a function or object of this thread's own it never does, so handlers also work as plain
+ * functions.
  *
  * @example
  * import { expose, onRelease } from "stretto";
@@ -65,7 +66,8 @@ export function onRelease(handle: object, callback: () => unknown): void {
       console.error("Stretto: an onRelease callback failed.", error);
     }
   };
-  // A link makes a callback or stub, and so the first record of one is that of its receipt.
+  // A callback or stub that is passed on has a record for each further link. The first record is always that of the
+  // link that received it, since that link created it.
   const [entry] = releasers().get(handle)?.keys() ?? [];
   if (entry?.isReleased) soon(report);
   else if (entry?.isReleased === false) {

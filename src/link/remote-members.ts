@@ -1,4 +1,4 @@
-// What a mark lets the other end reach.
+// Which members of an object the other end can reach once `remote` has marked it.
 import { StrettoError } from "../core/errors.ts";
 import { MAX_METHODS, STUB_PREFIX } from "../protocol.ts";
 import { listMethods, unknownMethod } from "./methods.ts";
@@ -9,7 +9,7 @@ function isUniversal(prototype: object): boolean {
   return Object.hasOwn(prototype, typeof prototype === "function" ? "caller" : "isPrototypeOf");
 }
 
-/** The next prototype whose members a mark opens, or null. */
+/** The next prototype whose members the other end may reach, or null. */
 function nextOwner(owner: object): object | null {
   const prototype = Object.getPrototypeOf(owner);
   return prototype && !isUniversal(prototype) ? prototype : null;
@@ -17,7 +17,7 @@ function nextOwner(owner: object): object | null {
 
 /** The value of an own or inherited member. It runs no getter, and so gives undefined for one. */
 function memberOf(object: object, name: string): unknown {
-  // The second is the name of a `[Symbol.dispose]` method in an engine that lacks the symbol.
+  // In an engine that lacks `Symbol.dispose`, `[Symbol.dispose]() {}` declares a method with the name "undefined".
   if (name === "constructor" || name === "undefined") return undefined;
   for (let owner: object | null = object; owner; owner = nextOwner(owner)) {
     const member = Object.getOwnPropertyDescriptor(owner, name);
@@ -37,7 +37,7 @@ function membersOf(object: object): Array<[string, unknown]> {
 /** A method with its `this`. */
 type Found = [receiver: object, method: Callable];
 
-/** One member on the way to a method, as it was when the way was found. */
+/** One member along the path to a method, with the value that it had when the path was followed. */
 interface Step {
   readonly owner: Record<string, unknown>;
   readonly name: string;
@@ -45,8 +45,9 @@ interface Step {
 }
 
 /**
- * For each object, the ways to the methods that have been called on it, by target. Finding a way without running a
- * getter costs half as much as a whole plain call. To see that a way still holds, plain reads will do.
+ * For each object, a cache of the paths that calls have followed from it, by target. Following a path by property
+ * descriptors, so that no getter runs, costs half as much as a whole plain call. A cached path is checked by plain
+ * reads, which are much cheaper.
  */
 const knownWays: WeakMap<object, Map<string, { steps: Step[]; found: Found }>> = /* @__PURE__ */ new WeakMap();
 
@@ -55,14 +56,16 @@ function isUnchanged(steps: Step[]): boolean {
   return true;
 }
 
-/** Finds the method of a marked object that a call names, from the API or from a stub's object. Throws if there is none. */
+/**
+ * Finds the method of a marked object that a call names, from the API or from a stub's object. Throws if there is none.
+ */
 export function findRemoteMethod(start: object, target: string): Found {
   const ways = knownWays.get(start);
   const known = ways?.get(target);
   if (known && isUnchanged(known.steps)) return known.found;
   const steps: Step[] = [];
   const found = follow(start, target.startsWith(STUB_PREFIX) ? target.slice(STUB_PREFIX.length) : target, steps);
-  // Marked objects may refer to each other in a circle, and then have paths without end.
+  // The cache is capped: marked objects that refer to each other in a circle have endlessly many paths.
   if ((ways?.size ?? 0) < MAX_METHODS) knownWays.set(start, (ways ?? new Map()).set(target, { steps, found }));
   return found;
 }
@@ -78,11 +81,11 @@ function follow(start: object, path: string, steps: Step[]): Found {
     pass(rest.slice(0, dot), field);
     object = field as object;
     rest = rest.slice(dot + 1);
-    // A field may be the stub of a third thread's object, whose own thread then judges the rest.
+    // A field may be the stub of a third thread's object. The rest of the path is then sent to that thread to follow.
     const origin = originOf(object);
     if (origin) return [object, (...args) => origin.invoke(STUB_PREFIX + rest, args)];
   }
-  // A caller writes a dot before a name that every function has.
+  // For a method with a name that every function has, the caller writes `[".apply"]`. This removes that dot.
   if (rest.startsWith(".") && !memberOf(object, rest)) rest = rest.slice(1);
   const method = memberOf(object, rest);
   if (typeof method !== "function" || !isRemote(object)) throw notFound(object, rest, path);
@@ -107,7 +110,9 @@ function methodsOf(object: object): string[] {
   return membersOf(object).flatMap(([name, value]) => (typeof value === "function" ? name : []));
 }
 
-/** An object with more own fields than this is taken for data, and is not searched for marked ones. */
+/**
+ * An object with more own fields than this is taken for data. It is searched for marked fields once, and never again.
+ */
 const MAX_SEARCHED_FIELDS = 1000;
 const tooLarge: WeakSet<object> = /* @__PURE__ */ new WeakSet();
 

@@ -17,14 +17,14 @@ export interface Origin {
 }
 
 /**
- * Ends a link's hold on a value. `ending` is false if the frame that had it was taken back, and for a stream, resolves
- * when its generator has ended. Never rejects.
+ * Ends a link's hold on a value. `ending` is false if the frame with the value was not sent after all. For a stream, it
+ * is a promise that resolves when the generator has ended. Never rejects.
  */
 export type LetGo = (ending?: Promise<unknown> | false) => Promise<void> | void;
 
 /** The job of a call from the peer. */
 export interface HoldingJob extends Job {
-  /** Called just before the answer is written, and what it returns just after. */
+  /** Called just before the answer is written. It returns a function, which is called just after. */
   onAnswer?: (() => () => void) | undefined;
 }
 
@@ -32,7 +32,7 @@ export interface HoldingJob extends Job {
 interface RemoteState extends Marks {
   /** A stub has its origin here, and an object of this thread's has undefined. */
   remotes?: WeakMap<object, Origin | undefined>;
-  /** Finds a method that only a mark opens, with its `this`. Throws if there is none. */
+  /** Finds a method that is reachable only because of `remote`, with its `this`. Throws if there is none. */
   findMethod?(object: object, target: string): [receiver: object, method: Callable];
   /** Told of each value that a link starts to lend. `exposed` is that link's API. */
   retain?(value: object, exposed: object | undefined): LetGo | undefined;

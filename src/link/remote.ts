@@ -5,12 +5,13 @@ import { isRemote, markRemote, remoteState } from "./remote-state.ts";
 import type { RemoteObject } from "./types.ts";
 
 /**
- * Marks an object, for good, to cross links by reference, and returns it. The other end gets a stub on which it can call
- * the object's methods, inherited ones too. As a field of the API, it is reached by a path: `link.call.todos.add()`.
+ * Marks an object, for good, to cross links by reference, and returns it. The other end gets a stub on which it can
+ * call the object's methods, inherited ones too. As a field of the API, it is reached by a path:
+ * `link.call.todos.add()`.
  *
- * Its `Symbol.dispose` runs once the last stub has been released, after the calls that use it and are not aborted. It does not
- * if the object was never delivered, or while a path leads to it. Arrays, and objects of over 1,000 fields, are not searched for
- * such paths. A thread frees the memory of released stubs when it next yields.
+ * Its `Symbol.dispose` runs once the last stub has been released, after the calls that use it and are not aborted. It
+ * does not if the object was never delivered, or while a path leads to it. Arrays, and objects of over 1,000 fields,
+ * are not searched for such paths. A thread frees the memory of released stubs when it next yields.
  *
  * @example
  * import { expose, remote } from "stretto";

@@ -29,7 +29,10 @@ function collectArrivals(): Arrivals {
   return arrivals;
 }
 
-/** It listens from the import on: a page that connects while the worker still awaits its start gets no second event. */
+/**
+ * Listening starts when this module loads. A worker may await something before it calls `serve`, and the `connect`
+ * event of a page that comes meanwhile would be lost.
+ */
 const pages: Arrivals = /* @__PURE__ */ collectArrivals();
 
 /**
@@ -49,11 +52,12 @@ export function serve<PageApi = UnknownApi>(api: object, options: ServeOptions<P
   const { onConnect, ...linkOptions } = options;
   pages.takePort = (port) => {
     const session = open(port, { ...linkOptions, expose: api, transport: "message" });
-    // A page may close before it has said a word.
+    // A page may close before its greeting. The start time-out then ends its link.
     session.startup.expectPeer();
     const link = present<PageApi>(session);
     onConnect?.(link);
   };
-  // Each in a step of its own, so that what `onConnect` throws for one page is reported, and costs no other its link.
+  // Each waiting page gets a microtask of its own. If `onConnect` throws for one, the error is reported as uncaught,
+  // and the others still get their links.
   for (const port of pages.waiting.splice(0)) queueMicrotask(() => pages.takePort?.(port));
 }

@@ -139,7 +139,7 @@ export class Session {
     return this.outgoing.keepsAlive() || this.incoming.jobs.size + this.handles.flowing.size > 0;
   }
 
-  /** The promise of the peer's start. Whoever asks for it is waiting, so it keeps Node alive, and can time out. */
+  /** Resolves when the peer has started. Asking for it starts the start time-out, and keeps Node alive until then. */
   awaitReady(): Promise<void> {
     this.startup.isAwaited = true;
     this.startup.expectPeer();
@@ -148,8 +148,9 @@ export class Session {
   }
 
   /**
-   * For a scheduler between two slices: makes jobs of the calls that have come. A callback would run at once, and a large
-   * value would take long, so those wait.
+   * Called by a scheduler between two time slices: turns the calls that have arrived into jobs. It stops at the call of
+   * a callback, which would run at once and not as a job, and at a part of a large value, which is slow to decode. The
+   * pump delivers those later.
    */
   #takeInCalls(): void {
     const { channel } = this;

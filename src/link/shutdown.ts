@@ -8,7 +8,10 @@ import type { Wire } from "./wire.ts";
 
 /** How long a closing link waits for its peer to finish its last work (ms). */
 const PATIENCE = 1000;
-/** A worker that is stuck in native code cannot be ended. It is waited for until that time is up, but at least this long. */
+/**
+ * `terminate()` does not finish while a worker is stuck in native code. The link waits for it until `PATIENCE` has
+ * passed since the link began to end, but at least this long (ms).
+ */
 const MIN_TERMINATE_PATIENCE = 100;
 
 /** What a shutdown needs of its link. */
@@ -34,7 +37,10 @@ export class Shutdown {
   #stoppedAt = 0;
   #isFinished = false;
 
-  /** `stopAll` rejects and aborts everything, when the link starts to end. `free` frees what is left. Each is called once. */
+  /**
+   * `stopAll` rejects and aborts everything, when the link starts to end. `free` frees what is left. Each is called
+   * once.
+   */
   constructor(parts: ShutdownParts, stopAll: (error: StrettoError) => void, free: () => void) {
     this.#stopAll = stopAll;
     this.#free = free;
@@ -68,14 +74,18 @@ export class Shutdown {
     this.#cancelTimer = after(PATIENCE, () => this.finish(error), false);
     await Promise.all(this.#parts.status.unfinished);
     if (sequel === RECEIVER_IS_ENDED && this.#isWatched) {
-      // Nothing tells when the work that follows `closed` is done. It has until the time is up, or the thread runs dry.
+      // The peer ends this thread once it has this end's `CLOSE`, but the app may have work to do after `closed`, and
+      // nothing shows when that is done. So `CLOSE` is held back until the timer fires, or the event loop runs empty.
       this.isLeaving = true;
       this.#parts.channel.rest();
       this.#resolveClosed(error);
     } else this.finish(error);
   }
 
-  /** Ends the link now, with its worker. One that says it is on its way out is left to go, and keeps its exit code. */
+  /**
+   * Ends the link now, and terminates its worker. A worker that is exiting by itself is not terminated, so that it
+   * keeps its exit code.
+   */
   finish(error: StrettoError, peerIsExiting = false): void {
     if (this.#isFinished) return;
     const { endpoint, channel, status } = this.#parts;

@@ -29,7 +29,8 @@ export class Startup {
     if (this.isOver || this.#cancelTimer) return;
     const ms = this.#timeout;
     const message = `The other end did not call expose() or connect() in ${ms} ms.${advice("If it is slow, raise startTimeout.")}`;
-    // If it was this thread that was busy, the peer's greeting is waiting behind the timer.
+    // If this thread was busy, the timer may fire while the peer's greeting is still waiting in the event queue. So
+    // wait a little longer before giving up.
     const lastChance = (): void => {
       this.#cancelTimer = after(Math.min(ms, 100), () => this.#giveUp(new StrettoError("TIMEOUT", message)), false);
     };

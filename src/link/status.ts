@@ -10,7 +10,7 @@ export class Status {
   endError: StrettoError | undefined = undefined;
   /** The job of the peer's latest blocking call, until it is answered. */
   blockingJob: IncomingJob | undefined = undefined;
-  /** The job whose answer is being written. The first generator in that answer goes on in this job. */
+  /** The job whose answer is being written. The first stream in that answer runs in this job, and so has its signal. */
   answering: IncomingJob | undefined = undefined;
   /** Work that should end before this end answers the peer's `CLOSE`, which may end this thread. None of it rejects. */
   readonly unfinished: Set<Promise<unknown>> = new Set();

@@ -5,7 +5,10 @@ import type { PullResult } from "../protocol.ts";
 import type { Outgoing } from "./outgoing.ts";
 import type { Callable } from "./remote-state.ts";
 
-/** Items asked for at a time. It doubles whenever the reader has had to wait, so a slow reader stays at the least. */
+/**
+ * How many items are asked for at a time. The number doubles whenever a batch ends with the reader waiting for more, so
+ * a slow reader stays at the minimum.
+ */
 const MIN_BATCH = 8;
 const MAX_BATCH = 256;
 /** How long leaving a loop waits for the producer's `finally` (ms). The producer may be stuck in an `await`. */
@@ -23,15 +26,20 @@ export class StreamReader implements AsyncIterableIterator<unknown> {
   /** The link's `Handles.flowing`. */
   readonly #flowing: Set<number>;
   readonly #handle: number;
-  /** Holds the handle. If the reader is dropped, collecting this ends the generator. */
+  /**
+   * Keeps the stream's handle borrowed. If the app drops the reader, this is collected too, which releases the handle
+   * and so ends the generator.
+   */
   readonly #callback: Callable;
   #items: unknown[] = [];
   readonly #waiting: Array<(step: Step | Promise<Step>) => void> = [];
   #batch = MIN_BATCH;
-  /** Items of the latest batch. The next is asked for when half as many are left. */
+  /**
+   * How many items of the latest batch have arrived. The next batch is asked for once at most half as many are unread.
+   */
   #received = 0;
   #pulling = false;
-  /** Set once no more items will come. Gives what follows the last of them. */
+  /** Set once no more items will come. Gives what `next()` returns after the last item: the end, or a rejection. */
   #ending: (() => Step | Promise<Step>) | undefined;
   #stopWatching: (() => void) | undefined;
 

@@ -29,7 +29,7 @@ export function isStream(value: object): value is Streamable {
 export class StreamSource {
   readonly #wire: Wire;
   readonly #source: Streamable;
-  /** An iterable is asked for it only by the first read, as that may lock it or set it flowing. */
+  /** An iterable's iterator is made only at the first read, since making it may lock the source or set it flowing. */
   #iterator: Iterator<unknown> | AsyncIterator<unknown> | undefined;
   readonly #job: ActiveJob;
   #ended = false;
@@ -78,20 +78,25 @@ export class StreamSource {
 
   /** Ends the generator when no reader is left to hear what its `finally` throws. Resolves when it has ended. */
   abandon(reason?: unknown): Promise<unknown> {
-    // An async generator answers a second `return` only once it has finished with the first.
+    // The reader may have called `return` already, and `#end` then does nothing. An async generator settles a second
+    // `return` only after the first, so this waits for its `finally` in either case.
     return this.#end(reason)
       .then(() => isGenerator(this.#source) && this.#source.return(undefined))
       .catch(console.error);
   }
 
-  /** The abort comes first: an async generator hears of `return` only at its next `yield`, and may need waking. */
+  /**
+   * Aborts the stream's job, and then calls `return`. An async generator that is in an `await` acts on `return` only at
+   * its next `yield`, and the abort may be what ends that `await`.
+   */
   async #end(reason: unknown): Promise<undefined> {
     if (this.#ended) return;
     this.#ended = true;
     this.#job.abort(reason);
-    // A stream that nobody has read is left as it is: it may have been in the message only by the way, like a socket.
+    // An iterable that nobody has read is not destroyed. It may be something that the app still uses, such as a socket
+    // that happened to be a field of the value that was sent.
     if (!this.#iterator) return;
-    // The iterator of a Node stream hears of `return` only between two reads.
+    // The iterator of a Node stream acts on `return` only after a pending read, which may never end. `destroy` ends it.
     this.#source.destroy?.();
     await this.#iterator.return?.(undefined);
   }

@@ -6,15 +6,18 @@ const PROBED = /^(then|toJSON|asymmetricMatch)$|^(\$\$|@@|__v_|__ob__)/;
 /** Names that Node's event emitters and test spies probe for on a function. */
 const PROBED_ON_FUNCTION = /^(listener|calledBefore|sinon)$/;
 
-/** How many methods one object keeps. */
+/** The most methods that are cached as own properties of one object. */
 const MAX_KEPT = 1024;
 
 const describe = (): string => "[remote methods]";
 
-/** Jest's spies assign to the method. */
+/** A cached method is writable, since Jest's spies assign to it. */
 const replaceable = (value: unknown): PropertyDescriptor => ({ value, configurable: true, writable: true });
 
-/** Other spies look for the method's descriptor along the prototypes, and give up without one. */
+/**
+ * Makes a `getOwnPropertyDescriptor` trap. Some spy libraries look for a method's descriptor along the prototypes, and
+ * fail if there is none, as for a method that has not been used yet.
+ */
 const describing =
   (get: (target: never, name: string) => unknown) =>
   (target: never, name: string | symbol): PropertyDescriptor | undefined => {
@@ -37,7 +40,8 @@ export function createStubs<Stubs>(invoke: Invoke, lasts?: boolean, base: object
   let kept = 0;
   const get = (inherited: never, name: string | symbol): unknown => {
     if (name === Symbol.toPrimitive) return describe;
-    // Node's `pipeline` asks for this first, and would then take a function that has `pipe` and `on` for a stream.
+    // Node's `pipeline` reads `_readableState` first, and then takes anything with `pipe` and `on` for a stream. A
+    // method would seem to have both, as paths. So after that read, this function gives no further paths.
     if (FOR_SERVERS) isMethod ||= isFunction && name === "_readableState";
     if (typeof name === "symbol" || PROBED.test(name) || (isFunction && name in Function)) return inherited[name];
     if (FOR_SERVERS && isFunction && (isMethod || PROBED_ON_FUNCTION.test(name))) return undefined;

@@ -79,7 +79,9 @@ export type ReceivedUnmarked<T> = T extends (...args: infer Args) => infer Resul
               ? T
               : { [Key in keyof T]: Received<T[Key]> };
 
-/** What may be sent where the other thread expects a `T`: a remote object for a stub, and a stub for a remote object. */
+/**
+ * What may be sent where the other thread expects a `T`: a remote object for a stub, and a stub for a remote object.
+ */
 export type Sendable<T> =
   T extends StubOf<infer Own> ? Own | T : T extends RemoteMark ? StubOf<T> : SendableUnmarked<T>;
 
@@ -133,7 +135,9 @@ export type LentBy<Api> =
 /** The stubs among `Lent` that may be sent for a parameter, since they arrive as its type. */
 export type StubFor<Parameter, Lent> = Lent extends Parameter ? StubOf<Lent> : never;
 
-/** As `ArgumentsOf`, but a parameter also takes the stub of a remote object of its type, though it does not say so. */
+/**
+ * As `ArgumentsOf`, but a parameter of a plain type also takes the stub of a remote object in `Lent` with that type.
+ */
 export type ArgumentsIn<Method, Lent> = [Lent] extends [never]
   ? ArgumentsOf<Method>
   : Method extends (...args: infer Args) => unknown
@@ -156,12 +160,18 @@ export interface Outcomes<Result> {
 /** A way of calling. */
 export type Way = keyof Outcomes<unknown>;
 
-/** What a function has, or is probed for. A step of a path is a function, and so these are not the other end's. */
+/**
+ * Names that every function has, or that libraries probe for. Each step of a path is a function, so on a step these
+ * names do not reach the other end.
+ */
 export type FunctionMember =
   | ("apply" | "arguments" | "bind" | "call" | "caller" | "length" | "name" | "prototype")
   | ("hasOwnProperty" | "toLocaleString" | "toString" | "valueOf" | "listener");
 
-/** The methods and remote fields of an object, for one way of calling. A field that is no method takes no arguments at all. */
+/**
+ * The methods and remote fields of an object, for one way of calling. A remote field that is not a function gets
+ * `never` for its arguments, so it cannot be called.
+ */
 export type Members<Api, How extends Way, Lent> = {
   readonly [Name in MethodName<Api> | FieldName<Api>]: ((
     ...args: ArgumentsIn<Api[Name], Lent>
@@ -171,7 +181,9 @@ export type Members<Api, How extends Way, Lent> = {
       : Path<Members<IfRemote<Api[Name]>, How, Lent | LentBy<IfRemote<Api[Name]>>>>);
 };
 
-/** The members at the end of a path. One that has the name of a `FunctionMember` is written with a dot: `[".apply"]`. */
+/**
+ * The members at the end of a path. One that has the name of a `FunctionMember` is written with a dot: `[".apply"]`.
+ */
 export type Path<All> = {
   readonly [Name in keyof All as Name extends FunctionMember ? `.${Name}` : Name]: All[Name];
 } & { readonly [Name in keyof All & FunctionMember]: never };
@@ -200,9 +212,9 @@ export type AsyncDispose = SymbolConstructor extends { readonly asyncDispose: in
 export interface LinkStats {
   /** Calls from this end that have not settled. */
   readonly pending: number;
-  /** Calls from the other end whose handlers have not finished. */
+  /** Calls from the other end whose handlers have not finished, other than those that it has cancelled. */
   readonly running: number;
-  /** Handles for callbacks, streams and remote objects, lent to the other end or borrowed from it. */
+  /** Handles for callbacks, streams, signals and remote objects, lent to the other end or borrowed from it. */
   readonly handles: number;
   /** Shared buffers that both ends know by number. */
   readonly buffers: number;
@@ -219,8 +231,9 @@ export interface LinkMembers<Api> {
    *
    * `then`, `toJSON`, `asymmetricMatch`, and names that start with `$$`, `@@`, `__v_` or `__ob__`, are never methods.
    *
-   * Until the two ends have met, some messages wait for this thread's next turn, with all after them: one that moves a port
-   * or a stream, all beyond the first 16 MiB, and those of a worker that was listening before its parent called `connect`.
+   * Until the two ends have met, some messages wait for this thread's next turn, with all after them: one that moves a
+   * port or a stream, all beyond the first 16 MiB, and those of a worker that was listening before its parent called
+   * `connect`.
    */
   readonly call: Remote<Api>;
   /** The same methods, with job options. Times count from each call. */
@@ -230,11 +243,12 @@ export interface LinkMembers<Api> {
   /**
    * The same methods, blocking this thread for the result. Needs shared memory, and a thread that may block.
    *
-   * A transferred buffer in a result is copied, then detached. In a browser, a view on a resizable buffer gets a fixed length.
+   * A transferred buffer in a result is copied, then detached. In a browser, a view on a resizable buffer gets a fixed
+   * length.
    *
-   * If both ends block on each other, the second gets `DEADLOCK`. So does a call that the handler makes into this thread. One that
-   * is made while an async handler waits may not be the handler's, and gets it only if this thread is still blocked a second later.
-   * Streams just wait.
+   * If both ends block on each other, the second gets `DEADLOCK`. So does a call that the handler makes into this
+   * thread. One that is made while an async handler waits may not be the handler's, and gets it only if this thread is
+   * still blocked a second later. Streams just wait.
    */
   readonly sync: RemoteSync<Api>;
   /** The same blocking methods, with job options. */
@@ -255,7 +269,8 @@ export interface LinkMembers<Api> {
    * Rejects pending calls with `CLOSED`, gives the other end up to a second to finish, and ends the worker.
    * A worker that has read its own `closed` gets the whole second, unless its event loop runs empty sooner.
    *
-   * In Node, a worker's `stdout` or `stderr` stream that the app reads keeps the process alive until the link is closed.
+   * In Node, a worker's `stdout` or `stderr` stream that the app reads keeps the process alive until the link is
+   * closed.
    */
   close(): Promise<void>;
 }

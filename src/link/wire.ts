@@ -15,7 +15,9 @@ export interface Sink {
   send(kind: number, id: number, payload: Payload): boolean;
 }
 
-/** Writes a value that crosses by reference, and returns false for any other. */
+/**
+ * Writes a value that crosses by reference, and returns false for any other. With `isTrial` it only gives the answer.
+ */
 type WriteReference = (value: object, wire: Wire, isTrial: boolean) => boolean;
 
 /** What each attachment is taken to weigh in the size that `send` returns. */
@@ -37,7 +39,10 @@ export class Wire {
   #partBytes = 0;
   #kind = 0;
   #isWriting = false;
-  /** Set from a frame's failure until it has been taken back. On a full stack, that takes a second try. */
+  /**
+   * Set from a frame's failure until `#takeBack` has finished. If the stack is full, `#takeBack` may throw too, and the
+   * next `send` then runs it again.
+   */
   #isSpoiled = false;
 
   constructor(
@@ -78,7 +83,8 @@ export class Wire {
       if (isSent) return size;
       encoder.message(room, head, args, id >= 0 && kind <= LAST_ANSWER);
       if (this.#parts.length > 0) this.#sendParts();
-      // Such a cancel has no bit in shared memory. An attachment takes it to the port, where it is seen on arrival.
+      // An id this high has no cancel bit in shared memory. A dummy attachment makes the frame go by the port, where
+      // the peer sees it as it arrives, ahead of the frames in front of it.
       if (kind === CANCEL && id >= CANCELLABLE_IDS) encoder.attach(0);
       isSent = this.#sink.send(kind, id, encoder);
       return this.#partBytes + encoder.at - encoder.startAt + (encoder.attachments?.length ?? 0) * ATTACHMENT_WEIGHT;
@@ -121,8 +127,9 @@ export class Wire {
   }
 
   /**
-   * Plain data goes at once, so that the peer reads while this end writes. From the first handle, attachment or
-   * transfer on, parts wait for the frame's end: should it prove unsendable, none of those has been used up.
+   * Takes a finished part from the encoder. Parts of plain data are sent at once, so that the peer decodes while this
+   * end encodes. From the first handle, attachment or transfer on, parts are held until the whole frame is encoded. So
+   * if a later value cannot be sent, the peer has got no handle, and no buffer has been detached.
    */
   #takePart(): void {
     const { memory, startAt, at, attachments, moved } = this.encoder;
@@ -132,7 +139,10 @@ export class Wire {
     if (!attachments && moved.size + this.undo.length === 0) this.#sendParts();
   }
 
-  /** The first takes all of the frame's attachments, so only that one can fail. */
+  /**
+   * Sends the parts that were held. All attachments go with the first, so if the platform refuses one, none of these
+   * parts has been sent.
+   */
   #sendParts(): void {
     const { encoder } = this;
     for (const part of this.#parts.splice(0)) {
@@ -143,7 +153,7 @@ export class Wire {
     }
   }
 
-  /** Leaves a small, plain frame to the platform. Returns its size, or 0 if it is for the codec after all. */
+  /** Posts a small, plain frame as it is, for the platform to clone. Returns its size, or 0 if it has to be encoded. */
   #sendUnencoded(kind: number, id: number, head: unknown, args: unknown[] | undefined): number {
     const attachedBytes = this.#weigh(head, args);
     if (attachedBytes > this.encoder.maxBytes) return 0;

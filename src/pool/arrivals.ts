@@ -1,14 +1,15 @@
 import { soon } from "../core/platform.ts";
 
-/** A call that comes sooner than this after the last call or answer (ms) is of the same run of code. */
+/** A call that comes within this many ms of the last call or answer is taken to come from the same event. */
 const GAP = 0.01;
-/** Each call from an event of its own adds this much to the score, and each other call takes 1 away. */
+/** A call that comes from a new event while others are under way adds this much to the score. Any other subtracts 1. */
 const STEP = 4;
 const MAX_SCORE = 32;
 
 /**
- * Tells a server's calls, which overlap but come each from an event of its own, from a program's chains and bursts. A server
- * must not spin for an answer: its next request would wait meanwhile, and the spin takes a core from its clients' work.
+ * Detects whether the pool is used as a server uses it: calls overlap, and each comes from a separate event. Other
+ * programs await one call after another, or make many in one go. A server must not spin for an answer: its next request
+ * would wait meanwhile, and the spin takes a core from other work.
  */
 export class Arrivals {
   /** The time of the last call or answer. */

@@ -40,7 +40,10 @@ export class Capacity {
     return first;
   }
 
-  /** One at a time, each with some microtasks in which to make its call, so that two are not promised the same place. */
+  /**
+   * Wakes the waiters one at a time, and gives each a few microtasks in which to make its call. If all were woken at
+   * once, each would count on the same free place in the queue.
+   */
   async #wake(): Promise<void> {
     this.#waking = true;
     while (this.#first && this.#hasRoom()) {

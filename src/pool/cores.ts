@@ -4,12 +4,18 @@ import { builtin, coreCount, isDeno } from "../core/platform.ts";
 /** Gives a file's text, or "" if there is none or it may not be read. */
 type Read = (path: string) => string;
 
-/** A line of /proc/self/mountinfo for control groups: the group that is mounted, where, "2" for version 2, and the options. */
+/**
+ * A line of /proc/self/mountinfo for control groups: the group that is mounted, where, "2" for version 2, and the
+ * options.
+ */
 const MOUNT = /^\S+ \S+ \S+ (\S+) (\S+) .* - cgroup(2?) \S+ (\S+)$/gm;
 /** Stands in for that file where it cannot be read. */
 const USUAL_MOUNTS = "0 0 0 / /sys/fs/cgroup/cpu rw - cgroup none cpu\n0 0 0 / /sys/fs/cgroup rw - cgroup2 none rw";
 
-/** The cores that Linux's control groups allow this process, or Infinity. Its own group or any above it may set the limit. */
+/**
+ * The cores that Linux's control groups allow this process, or Infinity. Its own group or any above it may set the
+ * limit.
+ */
 export function cpuQuota(read: Read): number {
   const groups = read("/proc/self/cgroup");
   const quotas: number[] = [];
@@ -42,8 +48,9 @@ let knownQuota: number | undefined;
 /**
  * How many workers can really run at once: at least 1.
  *
- * Deno's own count respects the quota, and reading a file there would prompt for permission. Node's ignores it in version
- * 20, and later ignores one below a whole core, so there the files are read, once. Its permission model only throws.
+ * Node 20's core count ignores the CPU quota, and later versions ignore a quota below one core. So the quota is read
+ * from the files, once. Under Node's permission model such a read throws, which is caught. Deno would prompt the user
+ * for permission, and its own count respects the quota, so nothing is read there.
  */
 export function usableCores(): number {
   knownQuota ??= FOR_SERVERS && !isDeno ? cpuQuota(readIfAllowed) : Infinity;

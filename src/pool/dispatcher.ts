@@ -17,10 +17,13 @@ const SOON_FREE = 3;
 const SOON_FREE_BUT_STREAMS = 4;
 const UNFIT = 5;
 
-/** Waking a worker costs this thread as much as a tiny call takes, and costs the call as much as a short one takes (ms). */
+/**
+ * Waking an idle worker costs this thread about `TINY` ms, and delays the call by about `SHORT` ms. A call that takes
+ * no longer than these counts as tiny, or as short.
+ */
 const TINY = 0.005;
 const SHORT = 0.1;
-/** So many short calls take no longer than the most that is sent ahead. */
+/** How many short calls fit into the most work that is sent ahead to one worker. */
 const FEW = AHEAD / SHORT;
 
 /** Whether `a` is more urgent than `b`, and not merely earlier. */
@@ -29,9 +32,12 @@ function outranks(a: Task, b: Task): boolean {
 }
 
 /**
- * Decides which worker gets which waiting task, in this order: one with room; a busy one whose scheduler will put the
- * task first; a worker that is yet to start; one that has streams; a busy one that will soon be done. What was sent ahead
- * and has not started is taken back for a worker that has room, and to let a more urgent task by.
+ * Decides which worker gets which waiting task. It prefers, in this order: a worker with room for a call; a busy one
+ * whose scheduler will run the task first; a new worker; one with room that is serving streams; a busy one that will
+ * soon be done.
+ *
+ * In the last case the task is "sent ahead": it waits inside the worker. With shared memory, such a task can be taken
+ * back until it starts, to go to a worker that has room, or to let a more urgent task go first.
  */
 export class Dispatcher {
   /** The tasks that any slot may run. */
@@ -72,7 +78,10 @@ export class Dispatcher {
     return false;
   }
 
-  /** Sends or queues a new task that any slot may run, and that can outrank no other. This is the path of a plain call. */
+  /**
+   * Sends or queues a new task that any slot may run. Only for a pool that has had no call with job options, so that no
+   * task is more urgent than another. This is the path of a plain call.
+   */
   offer(task: Task, time: number): void {
     if (this.#running || this.queue.peek()) {
       this.queue.add(task);
@@ -90,7 +99,7 @@ export class Dispatcher {
     if (this.#again) this.run(time);
   }
 
-  /** Takes back what a new task must not wait behind. */
+  /** Takes back the less urgent tasks that wait inside workers, so that a new task does not wait behind them. */
   makeWayFor(task: Task): void {
     for (const { worker } of this.#slots) {
       if (!worker?.claims || (task.slot && task.slot.worker !== worker)) continue;
@@ -103,7 +112,10 @@ export class Dispatcher {
     }
   }
 
-  /** Hands out all that can be. Sending runs the user's getters, and can fail, so it may be called from inside itself. */
+  /**
+   * Sends every waiting task that a worker should have now. Sending runs the app's getters, and a failed send settles
+   * its task. Either may call `run` again, and that inner call only makes the outer loop go round once more.
+   */
   run(time: number): void {
     this.#again = true;
     if (this.#running) return;
@@ -120,13 +132,14 @@ export class Dispatcher {
   }
 
   /**
-   * Sends a short call after the last one, where that is quicker than to wake an idle worker. In case one of them turns
-   * out long, an idle worker gets the chance to take over those behind it in a moment.
+   * Sends a short call to the busy worker that got the last call, if that is quicker than waking an idle one. Returns
+   * whether it did. A call there may turn out long, so a timer calls `run`, which can move those behind it to an idle
+   * worker.
    */
   #sendAfterLast(task: Task, time: number): boolean {
     const slot = this.#slots[this.#cursor - 1];
     const { worker } = slot;
-    // Borrowed arguments cannot be sent a second time, so such a call could not be taken over.
+    // A borrowed task has no copy of its arguments, so it could not be taken back and sent to another worker.
     if (!this.#groupsShortCalls || task.borrowed || !worker?.claims || !worker.canTake) return false;
     const estimate = this.estimates.of(task.name, true);
     const { length } = worker.attempts;
@@ -140,7 +153,10 @@ export class Dispatcher {
     return true;
   }
 
-  /** Whether one more worker would take the core of the pool's own thread, to share work that this one will soon have done. */
+  /**
+   * Whether to leave an idle worker asleep: the busy ones leave just one core, which the pool's own thread needs, and
+   * this worker has little work and has made progress lately.
+   */
   #sparesLastCore({ load, changedAt }: PoolWorker, busy: number, time: number): boolean {
     return this.#groupsShortCalls && busy + 1 === this.#settings.cores && load < AHEAD && time - changedAt < AHEAD;
   }
@@ -212,7 +228,8 @@ export class Dispatcher {
       return true;
     }
     if (vacant && bestFit !== IDLE) {
-      // The pool's function may have called the pool or closed it, so the choice is made again.
+      // Starting a worker runs the app's `spawn`, which may call the pool or close it. So the choice above may be
+      // stale, and `run` makes it again.
       if (this.#grow(vacant)) return false;
       // A new worker is better than one with a stream, unless starts are failing.
       const isUsable = bestFit === HAS_ROOM_BUT_STREAMS && slots.some((slot) => slot.isFailing);
@@ -229,7 +246,8 @@ export class Dispatcher {
     const { length } = attempts;
     const { callsPerWorker, killAfter } = this.#settings;
     if (length < callsPerWorker) {
-      // A call that only this worker may run is waiting for a probe's answer, and keeps its place meanwhile.
+      // An earlier call that only this worker may run can be waiting for the `KillGuard`. No later call may take its
+      // place.
       const pinned = slot.queue.peek();
       if ((pinned && precedes(pinned, task)) || !worker.isSafeFor(task)) return UNFIT;
       return streams > 0 ? HAS_ROOM_BUT_STREAMS : length > 0 ? HAS_ROOM : IDLE;
@@ -238,7 +256,8 @@ export class Dispatcher {
     // A call that cannot be taken back could miss its deadline there, or be lost with a worker that is killed.
     if (!claims && (task.terms || killAfter < Infinity)) return UNFIT;
     const fit = streams > 0 ? SOON_FREE_BUT_STREAMS : SOON_FREE;
-    // One that can be taken back may always wait there, so that the worker never pauses.
+    // A call that can be taken back may always be the first to wait in a worker, however long it takes. The worker then
+    // has its next call at hand, and does not idle for a round trip.
     if (claims && length === callsPerWorker) return fit;
     const isOverdue = time - worker.changedAt > 2 * AHEAD;
     return !isOverdue && worker.load + this.estimates.of(task.name, !!claims) < AHEAD ? fit : UNFIT;
@@ -274,7 +293,7 @@ export class Dispatcher {
     );
   }
 
-  /** Of the workers that would put a task first, the one with the least to lose by it. */
+  /** Of the workers whose scheduler would run a task first, the one whose latest call is the least urgent. */
   #leastUrgentlyBusy(task: Task): PoolWorker | undefined {
     let chosen: PoolWorker | undefined;
     const latest = ({ attempts }: PoolWorker): Task => attempts.last?.task as Task;
@@ -286,8 +305,9 @@ export class Dispatcher {
   }
 
   /**
-   * With nothing queued, takes back what waits in a worker, the fullest first: for one that is idle, or else for one
-   * that has room, but then only what is sent ahead. Returns whether it got any.
+   * When the queue is empty and a worker has room, takes back calls that have not started from other workers, the
+   * fullest first. For an idle worker it may take all but a worker's first call. For one that is busy but has room, it
+   * takes only those beyond `callsPerWorker`. Returns whether it took any.
    */
   #steal(time: number): boolean {
     const slots = this.#slots;
@@ -310,11 +330,14 @@ export class Dispatcher {
     return this.#takeHalf(victim, kept) || slots.some(({ worker }) => worker && this.#takeHalf(worker, kept));
   }
 
-  /** Whether a worker will have done its short calls so soon that another should not take the core of the pool's own thread. */
+  /**
+   * Whether to leave a worker its waiting calls: they are short and will soon be done, and waking another worker for
+   * them would take the last free core from the pool's own thread.
+   */
   #willDoAlone(worker: PoolWorker, time: number): boolean {
     if (!this.#groupsShortCalls || (worker.attempts.last as Attempt).estimate > SHORT) return false;
     if (this.#countBusyWith(worker) + 1 !== this.#settings.cores || time - worker.changedAt >= AHEAD) return false;
-    // Its load still counts the calls whose answers this thread has yet to read.
+    // `load` includes finished calls whose answers this thread has not read, so the claim words are checked too.
     return worker.load < AHEAD || worker.hasStartedAllBut(FEW);
   }
 

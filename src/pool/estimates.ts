@@ -25,13 +25,18 @@ export class Estimates {
     } else if (this.#methods.size < MAX_METHODS) this.#methods.set(name, { typical: Math.min(ms, AHEAD), worst: ms });
   }
 
-  /** A call's likely ms, `AHEAD` at most. One that cannot be taken back is judged by the worst that it may do. */
+  /**
+   * How long a call is likely to take, in ms, and `AHEAD` at most. Without shared memory a call cannot be taken back
+   * from behind a slow one, so a method that has lately had a slow call counts as `AHEAD`.
+   */
   of(name: string, canTakeBack: boolean): number {
     const known = this.#find(name);
     return known && (canTakeBack || known.worst < WORST_SHORT) ? known.typical : AHEAD;
   }
 
-  /** Each call looks several times, and most calls are of the same method as the one before. */
+  /**
+   * Caches the last look-up: each call needs its estimate several times, and most are of the same method as the last.
+   */
   #find(name: string): Estimate | undefined {
     if (name !== this.#lastName || !this.#last) {
       this.#lastName = name;

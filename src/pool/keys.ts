@@ -29,7 +29,7 @@ export class KeyOrder {
     return !last;
   }
 
-  /** The task that has its key has stopped for good. Returns the next with that key, which may go now. */
+  /** Call when the task whose turn it was has stopped for good. Returns the next with its key, which may go now. */
   passOn(task: Task): Task | undefined {
     let next = task.follower;
     while (next?.settled) next = next.follower;

@@ -1,13 +1,16 @@
 /**
- * Keeps a call out of a worker that is stuck. With `killAfter` such a worker may be killed, and a call that could not be
- * taken back would be lost with it, though it never started. So that call is sent only when the worker has just answered a
- * probe, and waits in the pool's queue until then.
+ * Keeps a call out of a worker that is stuck. With `killAfter` such a worker may be killed, and a call that could not
+ * be taken back would be lost with it, though it never started. So that call is sent only when the worker has just
+ * answered a probe, and waits in the pool's queue until then.
  */
 export class KillGuard {
   readonly #probe: () => Promise<unknown>;
   readonly #onAnswer: () => void;
   #isProbing = false;
-  /** Whether no call has been sent since the probe. One that has may be what the worker gets stuck in. */
+  /**
+   * Whether no call has been sent since the probe. If one has, the worker may get stuck in it after answering the
+   * probe, so the answer proves nothing.
+   */
   #isProbeLast = false;
   #hasJustAnswered = false;
 

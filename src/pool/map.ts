@@ -10,7 +10,7 @@ import type { MapOptions } from "./types.ts";
 
 type Outcome = { returned: boolean; value: unknown };
 
-/** Frees the worker of a result that nobody will get. */
+/** Releases a result that nobody will read. A stream or a stub would otherwise keep its worker from retiring. */
 function discard(value: unknown): void {
   if (value instanceof StreamReader) value.return().catch(console.error);
   else releaseDelivery(value as object);
@@ -34,7 +34,7 @@ class Wakeup {
   readonly wake = (): void => this.#resolve?.();
 }
 
-/** Runs `pool.map`. Items are fed in apart from the reading of results, so that a slow source holds none of those up. */
+/** Runs `pool.map`. One loop submits items and another yields results, so that a slow source delays no result. */
 export async function* mapItems(
   tasks: TaskTracker,
   name: string,
@@ -49,7 +49,7 @@ export async function* mapItems(
     key,
     ...rest
   } = options;
-  // Not `rest` itself: a job that is passed on as options has its signal on its prototype.
+  // The options may be a job, whose `signal` is a getter on its prototype. `rest` would lack it, so use `options`.
   const jobOptions = Object.keys(rest).length > 0 ? options : undefined;
   const total = totalOf(items);
   /** By the place in which they are to be read. */
@@ -125,7 +125,7 @@ export async function* mapItems(
     stopWatching?.();
     feeder.wake();
     const reason = running.size > 0 && new StrettoError("CLOSED", "The loop over pool.map() has ended.");
-    // The last first, so that no place that comes free goes to another of them.
+    // Abort the latest first. Aborting an earlier call can free a worker, which would be sent one of the later calls.
     for (const task of [...running.values()].reverse()) tasks.abort(task, reason);
     for (const { value } of outcomes.values()) discard(value);
   }

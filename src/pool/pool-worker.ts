@@ -40,22 +40,28 @@ export const CLAIMS = 4096;
 export const MAX_SENT = 1024;
 
 /**
- * A call that was taken back keeps its id until the worker has got round to refusing it. A worker that has this many
- * yet to refuse is sent nothing more, so that ids stay below `CLAIMS` however long it is busy.
+ * A call that was taken back keeps its id until the worker reaches it, finds its claim word cleared, and answers
+ * without running it: the worker "refuses" it. A worker with this many calls left to refuse is sent nothing more, so
+ * that ids stay below `CLAIMS` however long it is busy.
  */
 const MAX_UNREFUSED = 1024;
 
 /** A worker with more calls than this in hand gets further ones this many at a time. */
 const BATCH = 64;
 
-/** A worker keeps up if it is never more than this many calls behind, or twice as many. */
+/**
+ * `keepsUp` checks a worker once in this many calls. So one that passes is at most about twice this many calls behind.
+ */
 const KEEP_UP_CALLS = 16;
 
 /** What a worker tells its pool. */
 export interface WorkerEvents {
   /** An attempt has ended: by its answer, or with its link. */
   attemptEnded(attempt: Attempt, returned: boolean, value: unknown): void;
-  /** The worker has something less to do or to keep, other than by the end of an attempt. */
+  /**
+   * The worker may be able to take a call or to retire, though no attempt has ended: a stream or a stub was released,
+   * it has answered a probe, or it has refused enough of the calls that were taken back.
+   */
   freed(worker: PoolWorker): void;
 }
 
@@ -103,7 +109,9 @@ const NOT_DUE = Infinity;
 export class PoolWorker {
   readonly session: Session;
   readonly events: WorkerEvents;
-  /** In the order sent. The first `callsPerWorker` are running or about to; most others wait their turn in the worker. */
+  /**
+   * In the order sent. The first `callsPerWorker` are running or about to; most others wait their turn in the worker.
+   */
   readonly attempts: LinkedList<Attempt> = new LinkedList();
   /** Undefined without shared memory, where nothing can be taken back. */
   claims: Int32Array | undefined = undefined;
@@ -118,7 +126,10 @@ export class PoolWorker {
   busyTime = 0;
   /** Whether it has ever had a call that was not taken back. */
   used = false;
-  /** The streams that its calls have returned and that have not ended, and the stubs of its objects that this thread holds. */
+  /**
+   * The streams that its calls have returned and that have not ended, and the stubs of its objects that this thread
+   * holds.
+   */
   streams = 0;
   stubs = 0;
   hasHadStubs = false;
@@ -133,7 +144,9 @@ export class PoolWorker {
   readonly #killGuard: KillGuard | undefined;
   /** How many more calls it gets before it retires. */
   #callsLeft: number;
-  /** The latest attempt at the last look of `keepsUp`. The worker has to start it before the next look. */
+  /**
+   * The newest attempt when `keepsUp` last checked. The worker keeps up if it has started that one by the next check.
+   */
   #lookedAt: Attempt | undefined = undefined;
   #sentSinceLook = 0;
   #answersWithoutClock = 0;
@@ -170,7 +183,10 @@ export class PoolWorker {
     return this.unrefused < MAX_UNREFUSED && this.overdueAborts === 0 && !this.isSpent && this.isUp;
   }
 
-  /** Whether it has so much in hand that it can wait for more until that comes as a batch, which wakes it only once. */
+  /**
+   * Whether to put off sending it more after an answer. A worker with over `BATCH` calls waiting is refilled only once
+   * in `BATCH` answers, so that it is woken once for the whole batch.
+   */
   get canWaitForBatch(): boolean {
     const ahead = this.attempts.length - this.#callsPerWorker + 1;
     return ahead > BATCH && ahead % BATCH !== 0;
@@ -181,13 +197,19 @@ export class PoolWorker {
     return this.session.outgoing.call(JOIN_POOL, [this.claims, this.#callsPerWorker]) as Promise<boolean>;
   }
 
-  /** Whether a task may be sent now to start beside its calls, without the risk that it is killed unstarted with one of them. */
+  /**
+   * Whether a task may be sent now to run beside the worker's other calls. With `killAfter`, one of those may get the
+   * worker killed before the task starts. So the task must be one that can be taken back, or pass the `KillGuard`.
+   */
   isSafeFor(task: Task): boolean {
     const guard = this.#killGuard;
     return !guard || this.attempts.length === 0 || (!!this.claims && task.reusable) || guard.admits();
   }
 
-  /** Whether it starts its calls about as fast as they are sent. It looks only now and then, as the word is the worker's too. */
+  /**
+   * Whether it starts its calls about as fast as they are sent. It reads a claim word only once in `KEEP_UP_CALLS`
+   * calls, since reading memory that the worker is writing slows both threads.
+   */
   keepsUp(): boolean {
     const { claims, attempts } = this;
     if (!claims) return false;
@@ -206,8 +228,8 @@ export class PoolWorker {
   }
 
   /**
-   * The time of the answer that is being read. In a long run of answers that have all come already, the clock would take
-   * a twentieth of the time, and show only how fast they are read. There one look serves several.
+   * The time of the answer that is being read. When many answers are waiting, reading the clock for each would take a
+   * twentieth of the time, and would show only how fast this thread reads them. So eight then share one reading.
    */
   timeOfAnswer(): number {
     const time = this.#answersWithoutClock > 0 ? this.changedAt : realNow();
@@ -222,7 +244,9 @@ export class PoolWorker {
     if (this.unrefused-- === MAX_UNREFUSED && this.isUp) this.events.freed(this);
   }
 
-  /** Adds the time since its last change to its busy time, if it had work. Call it before each change of that. */
+  /**
+   * Adds the time since `changedAt` to `busyTime`, if it had work. Call it before anything that may change `isBusy`.
+   */
   countTime(time: number): void {
     if (time <= this.changedAt) return;
     if (this.isBusy) this.busyTime += time - this.changedAt;
@@ -250,7 +274,7 @@ export class PoolWorker {
     task.attempt = attempt;
     attempt.id = id;
     channel.crowded = crowded;
-    // The ring's own store publishes this one.
+    // A plain store is enough: the worker reads the word only after the frame, which is published by an atomic store.
     if (claims && id < CLAIMS) claims[id] = crowded ? OPEN_IN_CROWD : OPEN;
     const kind = urgent ? URGENT_CALL : POOLED_CALL;
     const { name, args, terms, context } = task;
@@ -275,9 +299,11 @@ export class PoolWorker {
   }
 
   /**
-   * For a worker that has died by itself, before any attempt is forgotten: those that cannot have started, though no
-   * claim word shows it. A worker answers a call before it starts the next, and Node delivers all that a thread has posted
-   * before it reports its end. Other platforms may drop the last answers.
+   * The attempts that a dead worker cannot have started, where there are no claim words to show it. Call it before any
+   * attempt is forgotten. A worker starts a waiting call only after it has answered an earlier one, and Node delivers
+   * all that a thread has posted before it reports its end. So only the first `callsPerWorker` unanswered calls can
+   * have started. The result is empty where that does not hold: on other platforms, which may drop the last answers,
+   * after an urgent call, which does not wait, and if the pool ended the worker.
    */
   findUnstarted(): Attempt[] {
     const isCertain = !!threads && !isDeno && !isBun && !this.claims && !this.isDismissed && !this.#hadUrgent;
@@ -302,9 +328,9 @@ export class PoolWorker {
 
   /** Resolves when the worker has started the calls that it was sent, and is not stuck in one. */
   async #probe(): Promise<void> {
-    // Leaves the job that is calling the pool, or the probe would be aborted with it.
+    // The pool may have been called inside a job. Without this wait the probe would inherit that job's signal.
     await undefined;
-    // A scheduler starts a call in a later task, which may come after the first answer.
+    // A worker with a scheduler may answer the first probe before it has started its calls, so it gets a second.
     if (await this.join()) await this.join();
   }
 
@@ -339,7 +365,10 @@ export class PoolWorker {
     if (change < 0 && this.isUp) this.events.freed(this);
   }
 
-  /** Whether the frame being read is a result that the pool's user waits for. A stream that `setup` has opened is no work. */
+  /**
+   * Whether the frame being read is a result that the pool's user waits for. Only a stream in such a frame makes the
+   * worker busy. One that `setup` has opened does not.
+   */
   #isReadingWork(): boolean {
     const { kind, id } = this.session.channel.inbox;
     // A part of a large frame has that frame's kind for its id.

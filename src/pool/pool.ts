@@ -58,7 +58,7 @@ export function createPool<Api = UnknownApi>(spawn: () => Endpoint, options: Poo
     call: createStubs((name, args) => submit(name, args, undefined, undefined), true),
     with(callOptions) {
       checkJobOptions(callOptions, callRules);
-      // A key alone gives a call no terms to carry.
+      // With only a `key`, the call has no job options, and so is sent as a plain call.
       const terms = Object.keys(callOptions).some((name) => name !== "key") ? callOptions : undefined;
       return createStubs((name, args) => submit(name, args, terms, callOptions.key));
     },

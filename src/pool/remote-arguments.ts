@@ -8,7 +8,7 @@ import type { WorkerSlot } from "./worker-slot.ts";
  * has settled. The first stub of one of the pool's workers binds the call to that worker.
  */
 export function holdRemoteArguments(task: Task, remotes: object[], slots: readonly WorkerSlot[]): void {
-  // It throws for a stub that has been released, so it comes before anything is held.
+  // `getHandle` throws for a released stub. All are checked first, so that a throw leaves nothing held.
   const handles = remotes.map((value) => originOf(value)?.getHandle());
   const holds = remotes.map((value, index) => {
     const slot = slots.find(({ worker }) => worker && worker.session.status.link === originOf(value)?.link);

@@ -9,8 +9,8 @@ import type { Settings } from "./settings.ts";
 /** How often to look whether a worker's streams have ended (ms). */
 const POLL_INTERVAL = 10;
 /**
- * A stream that was dropped is released only by the garbage collector. So a closing pool waits this long (ms) for a first
- * read, and this long for a reader to ask for more.
+ * A stream that the app has dropped stays open until it is garbage collected, and a closing pool cannot wait for that.
+ * So it gives up if no stream is read within the first of these times (ms), or if readers then pause for the second.
  */
 const FIRST_READ_PATIENCE = 1000;
 const NEXT_READ_PATIENCE = 5000;
@@ -27,7 +27,10 @@ export async function waitForAborted(worker: PoolWorker): Promise<void> {
   for (const until = realNow() + ABORT_PATIENCE; worker.attempts.length > 0 && realNow() < until; ) await pause();
 }
 
-/** Waits for the readers of retiring workers' streams. It watches them together, as a program may read one after another. */
+/**
+ * Waits for the readers of retiring workers' streams. It watches them together, as a program may read one after
+ * another.
+ */
 export class ReaderWatch {
   readonly #workers: Set<PoolWorker>;
   /** Undefined until the pool closes. */
@@ -39,7 +42,10 @@ export class ReaderWatch {
     this.#workers = workers;
   }
 
-  /** From now on stubs and idle readers are not waited for, and nothing is for longer than `timeout` ms. */
+  /**
+   * The pool is closing. From now on, stubs keep no worker alive, and streams only while they are being read, for at
+   * most `timeout` ms.
+   */
   beginClosing(timeout: number = STREAM_PATIENCE): void {
     this.#activeAt = realNow();
     this.#giveUpAt ??= realNow() + timeout;

@@ -1,4 +1,5 @@
-// Copies the commonest arguments by hand. That takes a fraction of the codec's time, above all in code that is still cold.
+// Copies the commonest arguments by hand. That takes a fraction of the codec's time, above all in code that is still
+// cold.
 import { marks } from "../codec/marks.ts";
 
 /** What `copyValue` gives for a value that only the codec can copy. */
@@ -39,7 +40,7 @@ function copyView(view: Uint8Array, prototype: object | null): unknown {
     prototype &&
     Object.getPrototypeOf(prototype) === Object.getPrototypeOf(Int8Array.prototype);
   const isFixed = isTypedArray && view.buffer instanceof ArrayBuffer && !view.buffer.resizable;
-  // One that is detached has no bytes.
+  // A detached view has a length of 0, and `slice` would throw, so empty views are left to the codec.
   return isFixed && view.byteLength > 0 && view.byteLength <= MAX_VIEW_BYTES ? view.slice() : NOT_SMALL;
 }
 

@@ -16,7 +16,10 @@ import { cloneForLater } from "../transport/clone.ts";
 /** Arguments as they were at their call. */
 export interface Snapshot {
   readonly args: unknown[];
-  /** Whether sending them uses nothing up, as it would a transfer or a generator, or a remote object, which is then disposed. */
+  /**
+   * Whether they can be sent a second time. Not with a transfer or a stream, which the first sending uses up, nor with
+   * a remote object, which may be disposed once the first worker has released it.
+   */
   readonly reusable: boolean;
   /** Whether anything in them crosses by reference. */
   readonly hasReferences: boolean;
@@ -60,7 +63,9 @@ export class Snapshots {
       decoder.list = undefined;
       if (decoder.failure) throw decoder.takeFailure();
       encoder.clear();
-      // What was transferred, and large buffers, which the codec copied, are the pool's own now, and move on by transfer.
+      // The copy has the only reference to what the caller transferred, and to the large buffers that the codec copied.
+      // Marking them for transfer saves a second copy when the call is sent. Any object among the arguments can carry
+      // the mark.
       const carrier = moved.length > 0 && copy.find((value) => typeof value === "object" && value);
       if (carrier) transfer(carrier, moved as object[]);
       const reusable = moved.length === 0 && !this.#references.some((value) => isRemote(value) || isStream(value));

@@ -87,7 +87,7 @@ export class TaskTracker {
       if (this.#hasSeenTerms) this.#dispatcher.makeWayFor(task);
       this.#dispatcher.run(time);
     }
-    // The pool's function may have closed the pool by force before the task was queued.
+    // Starting a worker runs the app's `spawn`, which may have closed the pool by force before this task was queued.
     if (this.refusal && this.workers.error) this.rejectWaiting(this.refusal);
     return task;
   }
@@ -146,8 +146,9 @@ export class TaskTracker {
 
   /** Keeps later changes of a task's arguments from reaching its worker. */
   #secureArguments(task: Task): void {
-    // A call that an idle worker takes at once is read by its link, and needs no copy. But a stub in it would have to go
-    // to its own worker, which only the copying finds out.
+    // A call that an idle worker takes at once is encoded before `submit` returns, and needs no copy. But if this
+    // thread holds stubs of any worker, the arguments may have one, which binds the call to that worker. Only the copy
+    // finds it.
     task.borrowed =
       !task.slot && this.#dispatcher.goesToIdleWorker(task) && !this.workers.slots.some(({ worker }) => worker?.stubs);
     const small = task.borrowed ? task.args : copySmall(task.args);
@@ -164,14 +165,20 @@ export class TaskTracker {
     if (remotes.length > 0) holdRemoteArguments(task, remotes, this.workers.slots);
   }
 
-  /** A worker that hears of an abort goes on to its next call, so those that the same signal aborts are taken back first. */
+  /**
+   * One signal may abort a running call and those that wait behind it in the same worker. If the running call were
+   * cancelled first, the worker could start the next before that is aborted too. So those behind are aborted first.
+   */
   #abortBehind(attempt: Attempt): void {
     for (const { task, terms } of attempt.worker.attempts.toArray(attempt).slice(1).reverse()) {
       if (task && terms?.signal?.aborted) this.abort(task, terms.signal.reason);
     }
   }
 
-  /** Kills a worker unless an aborted call of it stops in time. Until then it gets no call, which it could take with it. */
+  /**
+   * Kills a worker unless its aborted call stops within `killAfter`. Meanwhile the worker is sent no further call,
+   * since that call could be lost with it.
+   */
   #killLater(attempt: Attempt): void {
     const { worker } = attempt;
     const cancelTimer = after(this.settings.killAfter, () => {
@@ -192,7 +199,10 @@ export class TaskTracker {
     return free;
   }
 
-  /** A call that a slot has room for does not wait, even if that slot's worker has yet to start. */
+  /**
+   * Throws `QUEUE_FULL` if a task would take the queue past `maxQueue`. A call that a slot has room for does not count
+   * as waiting, even if that slot's worker has yet to start.
+   */
   #admit({ slot, key }: Task): void {
     const { maxQueue, callsPerWorker } = this.settings;
     const hasRoom = !!slot?.room && !slot.queue.peek() && !this.#keys.isInUse(key);
@@ -290,7 +300,8 @@ export class TaskTracker {
       else this.#settle(task, false, error === this.refusal ? error : asDeath(error));
       this.#passKeyOn(task);
     }
-    // Its slot moves on when all its calls have been heard of, which keeps their order.
+    // The link rejects its attempts one by one. The slot is told only after the last, so that all of them are back in
+    // the queue, in order, before any is sent again.
     if (worker.attempts.length > 0) return;
     this.#unstarted.delete(worker);
     this.workers.lost(worker, error);

@@ -12,7 +12,7 @@ export class TaskOf<Slot, Attempt> implements HeapItem {
   readonly terms: JobTerms | undefined;
   readonly submittedAt: number;
   args: unknown[];
-  /** Whether `args` are still the caller's own objects, which are good only during the call. */
+  /** Whether `args` are the caller's own objects, and no copy. They must then be sent before the call returns. */
   borrowed = false;
   /** Whether it can be sent again after it has been taken back. */
   reusable = true;
@@ -21,7 +21,7 @@ export class TaskOf<Slot, Attempt> implements HeapItem {
   /** The only slot that may run it. */
   slot: Slot | undefined = undefined;
   key: string | number | undefined = undefined;
-  /** Whether it is the call with its key whose turn it is. */
+  /** Whether it is this call's turn among the calls with its key. */
   hasKey = false;
   /** The next call with its key. */
   follower: TaskOf<Slot, Attempt> | undefined = undefined;

@@ -15,7 +15,7 @@ import type {
 
 /** The options of `createPool`. Link options apply to each worker's link. */
 export interface PoolOptions<Api = UnknownApi> extends LinkOptions {
-  /** The most workers, up to 1,024. The default is the number of cores that are really available. */
+  /** The most workers, up to 1,024. The default is the number of usable cores, or `minSize` if that is more. */
   readonly size?: number | undefined;
   /** The workers that start at once and never retire. The default is `size`; the rest start on demand. */
   readonly minSize?: number | undefined;
@@ -23,15 +23,18 @@ export interface PoolOptions<Api = UnknownApi> extends LinkOptions {
   readonly idleTimeout?: number | undefined;
   /**
    * Which of the workers that can take a call gets it. The default is `"least-busy"`.
-   * That one, with shared memory, keeps short calls with one worker while it keeps up, where waking another would cost more.
-   * Whatever `wait` says, no link spins while busy workers take every core, or while calls overlap that come from separate events.
+   * That one, with shared memory, keeps short calls with one worker while it keeps up, where waking another would cost
+   * more. Whatever `wait` says, no link spins while busy workers take every core, or while calls overlap that come from
+   * separate events.
    */
   readonly strategy?: "least-busy" | "round-robin" | "random" | undefined;
   /** The most calls that may wait for a worker. Past that they reject with `QUEUE_FULL`. There is no default limit. */
   readonly maxQueue?: number | undefined;
   /** Prepares each worker, new or replaced. It is awaited before the worker takes calls. */
   readonly setup?: ((link: Link<Api>) => unknown) | undefined;
-  /** The twin of `setup`. It is awaited, for up to `startTimeout`, before a healthy worker is ended, unless that is forced. */
+  /**
+   * Cleans up a healthy worker. It is awaited, for up to `startTimeout`, before the worker is ended, unless by force.
+   */
   readonly teardown?: ((link: Link<Api>) => unknown) | undefined;
   /** Told of each death, failed start and failed `teardown`. The error's `cause` has what was thrown. */
   readonly onWorkerError?: ((error: StrettoError) => unknown) | undefined;
@@ -39,14 +42,18 @@ export interface PoolOptions<Api = UnknownApi> extends LinkOptions {
   readonly callsPerWorker?: number | undefined;
   /**
    * A worker is replaced after this many calls, which is not a death. By default it never is.
-   * It then gets no more, not even urgent ones, and gives up its place when it has answered them. It finishes its streams and
-   * its `teardown` beside its replacement, and counts in `stats().workers` until then. One with a stub does not retire.
+   * It then gets no more, not even urgent ones, and gives up its place when it has answered them. It finishes its
+   * streams and its `teardown` beside its replacement, and counts in `stats().workers` until then. One with a stub does
+   * not retire.
    */
   readonly retireAfter?: number | undefined;
   /**
-   * How long an aborted call may run on before its worker is replaced, in ms. By default it never is.
-   * Such a worker gets no further call. A call that could not be taken back joins a busy worker only once that worker has
-   * answered a probe, and counts as under way from then on.
+   * How long an aborted call may run on before its worker is replaced, in ms. By default it never is. Meanwhile that
+   * worker gets no further call.
+   *
+   * With `callsPerWorker` above 1 or a scheduler, a call may be sent to a busy worker, and be lost if that is killed.
+   * So a call that the pool could not take back is sent only once the worker has answered a probe, which shows that it
+   * is not stuck. The call counts as under way from then on.
    */
   readonly killAfter?: number | undefined;
 }
@@ -118,7 +125,10 @@ export interface PoolMembers<Api> {
   stats(): PoolStats;
   /** Closes the pool, and turns to force if it has not finished in `timeout` ms. */
   close(options: { readonly timeout: number | undefined; readonly force?: boolean | undefined }): Promise<void>;
-  /** Refuses new calls, waits for the others and their streams, and ends the workers. With `force` it rejects them with `CLOSED` instead. */
+  /**
+   * Refuses new calls, waits for the others and their streams, and ends the workers. With `force` it rejects them with
+   * `CLOSED` instead.
+   */
   close(options?: { readonly force?: boolean | undefined }): Promise<void>;
 }
 

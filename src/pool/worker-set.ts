@@ -68,7 +68,9 @@ export class WorkerSet {
     return running;
   }
 
-  /** A worker's link has ended. Its slot would hear of that too, but later. */
+  /**
+   * Tells the slots at once that a worker's link has ended. They would otherwise learn it only when `closed` resolves.
+   */
   lost(worker: PoolWorker, cause: unknown): void {
     for (const slot of this.slots) slot.lost(worker, cause);
   }
@@ -78,7 +80,8 @@ export class WorkerSet {
     const slot = worker.attempts.length === 0 && worker.isSpent && this.slots.find((each) => each.worker === worker);
     if (!slot) return;
     this.#retire(slot, new StrettoError("CLOSED", "The worker has had its calls, and has retired. Raise retireAfter."));
-    // The pool may be closing with this last call, and then needs no replacement.
+    // The app may close the pool as soon as it has this last answer. The delay avoids starting a worker just before
+    // that.
     after(0, () => this.#fill(), false);
   }
 
@@ -91,7 +94,8 @@ export class WorkerSet {
     for (const slot of this.slots) slot.close(reason);
     for (const slot of this.slots) this.#retire(slot, reason);
     for (const worker of this.retiring) if (force || !worker.isUp) this.#kill(worker, reason);
-    // Nothing else may be left to keep Node alive until the last reader has been waited for.
+    // The timers that wait for streams do not keep Node alive. This one does, so that Node cannot exit in
+    // mid-`close()`.
     const stopHolding = after(2 ** 30, () => {});
     await Promise.all(this.slots.flatMap(({ closing }) => [...closing]));
     stopHolding();
@@ -107,7 +111,7 @@ export class WorkerSet {
     if (this.retiring.delete(worker)) this.#statistics.countLife(worker);
   }
 
-  /** Frees a slot at once, and ends its worker in good time. */
+  /** Frees a slot at once, and ends its worker after that worker's streams, stubs and `teardown`. */
   async #retire(slot: WorkerSlot, reason: StrettoError): Promise<void> {
     const worker = slot.vacate();
     if (!worker) return;
@@ -167,7 +171,10 @@ export class WorkerSet {
     this.#cancelSweep = after(ms, () => this.#sweep(), false);
   }
 
-  /** Retires the workers that have been idle for long enough. One with a stub, or a call of its own under way, is not idle. */
+  /**
+   * Retires the workers that have been idle for long enough. One with a stub, or a call of its own under way, is not
+   * idle.
+   */
   #sweep(): void {
     const { idleTimeout, minSize } = this.#settings;
     let next = Math.max(idleTimeout, 10);

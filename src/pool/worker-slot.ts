@@ -12,7 +12,10 @@ import { TaskQueue } from "./task-queue.ts";
 
 /** After this many workers in a row have failed to start, a slot is down: its calls reject, and do not wait. */
 const MAX_STARTS = 3;
-/** A worker that dies unused within this long (ms) has failed to start too, or it could be replaced without a pause for ever. */
+/**
+ * A worker that dies within this long (ms) of being ready, before any call, counts as a failed start. Otherwise a
+ * script that always crashes just after its start would be restarted for ever, with no pause.
+ */
 const PROBATION = 1000;
 /** A slot that is down tries again after this long (ms), and then after twice as long each time, up to a cap. */
 const FIRST_BACK_OFF = 100;
@@ -22,7 +25,7 @@ const MAX_BACK_OFF = 2000;
 export interface SlotEvents extends WorkerEvents {
   /** Its worker has become ready. */
   slotReady(slot: WorkerSlot): void;
-  /** Its worker has died or has failed to start. There was none if the pool's function threw. */
+  /** Its worker has died or has failed to start. `worker` is undefined if `spawn` threw, or no link could be opened. */
   slotFailed(slot: WorkerSlot, error: StrettoError, worker: PoolWorker | undefined): void;
 }
 
@@ -39,7 +42,7 @@ export class WorkerSlot {
   readonly #settings: Settings;
   readonly #events: SlotEvents;
   #failures = 0;
-  /** Whether the pool's function is running. It may call the pool, or close it. */
+  /** Whether the app's `spawn` function is running. It may call the pool, or close it. */
   #isSpawning = false;
   #isClosed = false;
   #cancelRetry: (() => void) | undefined;
@@ -86,7 +89,7 @@ export class WorkerSlot {
       });
       this.#prepare(worker);
     } catch (cause) {
-      // What throws here would do no better at once.
+      // `spawn` threw, or gave no usable worker. An immediate retry would fail alike, so the slot goes down at once.
       thread?.terminate?.();
       if (this.#isClosed) return;
       const error = startFailed(cause);
@@ -114,7 +117,7 @@ export class WorkerSlot {
     this.error = reason;
   }
 
-  /** Lets a worker go that has done nothing wrong, and stops any retry. */
+  /** Takes the worker out of the slot without counting a failure, returns it, and stops any retry. */
   vacate(): PoolWorker | undefined {
     const { worker } = this;
     this.#cancelRetry?.();
@@ -146,7 +149,7 @@ export class WorkerSlot {
   async #prepare(worker: PoolWorker): Promise<void> {
     const { session } = worker;
     const { setup, hookTimeout } = this.#settings;
-    // No call waits for a retry, so that must not keep Node alive either.
+    // While the slot is down, its calls reject and do not wait for this worker. So its start must not keep Node alive.
     const isAwaited = !this.error;
     let cancelTimer: (() => void) | undefined;
     session.isInBackground = !isAwaited;
