@@ -103,7 +103,7 @@ export function walk(root: Node, visit: (node: Node) => unknown): void {
   }
 }
 
-/** The same, leaving out the functions inside, which are visited but not entered. */
+/** Like `walk`, but functions and static blocks are visited and not entered. */
 export function walkOwn(root: Node, visit: (node: Node) => unknown): void {
   walk(root, (node) => visit(node) !== false && !isFunction(node) && node.type !== "StaticBlock");
 }

@@ -29,12 +29,14 @@ export function parse(
 
   let result = attempt(known ?? "module");
   let found = known ?? (result.module.hasModuleSyntax ? "module" : undefined);
-  // TypeScript writes CommonJS with `import` too.
+  // Try the other format if the format is unknown. Do so too for TypeScript that is CommonJS, since that may be written
+  // with `import` and `export`.
   if (result.errors.length > 0 && (!found || (found === "commonjs" && lang !== "jsx"))) {
     const other = attempt(found ? "module" : "commonjs");
     if (other.errors.length === 0) [result, found] = [other, "commonjs"];
   }
-  // The parser refuses a `var` that has the name of an async function, which the language allows at the top of a function.
+  // The parser refuses a `var` that has the name of an async function, which the language allows at the top of a
+  // function.
   const isAsyncFunction = ({ start }: { start: number }): boolean =>
     /async\s+function\s*\*?\s*$/.test(source.slice(Math.max(0, start - 40), start));
   const error = result.errors.find(

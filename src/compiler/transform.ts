@@ -34,7 +34,7 @@ function compile(source: string, options: TransformOptions, positions: Positions
   const refuse = (fn: Node, reason: string): void => {
     if (marks.functions.get(fn) === "own") warn(fn.start, "This function is marked, but runs atomically", reason);
     if (!development || fn.body.type !== "BlockStatement") return;
-    // An overrun finds this in the function's text.
+    // When the function causes an overrun, the runtime reads this string from its source text to report the reason.
     printer.prepend(fn.body, `${quote(`runs atomically: ${reason}`)}; `);
     isChanged = true;
   };

@@ -48,7 +48,9 @@ export interface TransformResult {
   readonly code: string;
   /** Null if `code` is the source, untouched. */
   readonly map: SourceMap | null;
-  /** One for each function that has a mark of its own, yet must run atomically, and for each mark that is out of place. */
+  /**
+   * One for each function that has a mark of its own, yet must run atomically, and for each mark that is out of place.
+   */
   readonly warnings: TransformWarning[];
 }
 

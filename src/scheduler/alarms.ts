@@ -14,7 +14,10 @@ export interface Alarms {
   add(at: number, period: number, callback: (plannedAt: number) => unknown): Alarm;
   /** Fires the next alarm. There must be one. */
   fire(): void;
-  /** Makes sure of a native timer no later than the next alarm, and of none if there is no alarm. An early one is harmless. */
+  /**
+   * Makes sure of a native timer no later than the next alarm, and of none if there is no alarm. An early one is
+   * harmless.
+   */
   arm(): void;
   clear(): void;
 }
@@ -62,7 +65,7 @@ export function createAlarms(host: Host, wake: () => void): Alarms {
         fire() {
           const plannedAt = entry.first;
           remove(heap, entry);
-          // From the start each time, so that rounding does not add up.
+          // Multiply, and do not add `period` each time, so that rounding errors do not accumulate.
           entry.first = at + ++count * period;
           if (period) push(heap, entry);
           callBack(host, callback, plannedAt);

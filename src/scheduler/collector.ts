@@ -13,7 +13,7 @@ export interface Collector {
   pauses(): number;
 }
 
-/** Undefined but in Node: nowhere else can a program tell. */
+/** Gives undefined outside Node, since no other platform lets a program measure the collector's pauses. */
 export function createCollector(): Collector | undefined {
   const Profiler = FOR_SERVERS && !isDeno && !isBun && builtin<typeof import("node:v8")>("v8")?.GCProfiler;
   if (!FOR_SERVERS || !Profiler) return undefined;
@@ -28,7 +28,7 @@ export function createCollector(): Collector | undefined {
     pauses,
     watch(time) {
       if (startedAt !== undefined && time - startedAt < STALE) return;
-      // A profiler keeps a record of every collection, so it must not run on.
+      // A running profiler keeps a record of every collection. So stop it in the event loop's next turn.
       if (startedAt === undefined) setImmediate(pauses).unref();
       else profiler.stop();
       profiler.start();

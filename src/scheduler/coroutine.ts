@@ -20,14 +20,21 @@ export function awaitWhileHolding(): StrettoError {
 
 /**
  * The frame of something that can await: a marked async function, or a job's generator. When it first awaits or ends,
- * it gives its promise to the frame below, as an async function does.
+ * it returns its promise to its caller's frame, as an async function does.
  */
 export interface Coroutine extends Frame {
-  /** What its caller sees. For an async function, that is the function's own promise, which follows this one. */
+  /**
+   * What it returns to its caller. For an async function, the engine replaces this with the function's own promise,
+   * which settles when the original does.
+   */
   promise: Promise<unknown>;
 }
 
-/** `handWritten` says whether a person wrote its `yield`s. The compiler's either suspend, with the signal set, or await. */
+/**
+ * `handWritten` is true for a job's own generator, in which a `yield` of anything but a promise is a preemption point.
+ * It is false for the compiled body of an async function, which yields to suspend if the signal is set, and else to
+ * await.
+ */
 export function createCoroutine(job: CoroutineJob, generator: Generator, handWritten: boolean): Coroutine {
   const { engine } = job;
   let resolve: (value: unknown) => void;
@@ -37,7 +44,7 @@ export function createCoroutine(job: CoroutineJob, generator: Generator, handWri
   const end = (returned: boolean, value: unknown): void => {
     engine.owesTurn = true;
     if (aborted) reject(job.signal.reason);
-    // The job ends here and now. Waiting for its promise would add a turn to its response time.
+    // This generator is the whole job, so settle the job directly. Going through the promise would delay that.
     else if (handWritten) job.conclude(returned, value);
     else (returned ? resolve : reject)(value);
   };
@@ -65,7 +72,8 @@ export function createCoroutine(job: CoroutineJob, generator: Generator, handWri
     resume(mode, value) {
       if (mode === "return") {
         aborted = true;
-        // Whoever meant to await it may have been aborted too. The job's own promise reports the abort.
+        // This promise is going to reject, and the code that would await it may have been aborted too. So mark it as
+        // handled. The job's own promise reports the abort.
         frame.promise.catch(() => {});
       }
       try {

@@ -13,14 +13,15 @@ import { ReadyQueue } from "./ready-queue.ts";
 import type { Host, SchedulerOptions } from "./types.ts";
 
 /**
- * The most that a budget grows to. It is kept low, since a slow phase that follows a fast one runs unchecked until the
- * budget is spent; a look at the clock unwinds nothing, and so costs little.
+ * The most that a budget grows to. When a job's work turns from fast to slow, it still spends the whole budget that was
+ * tuned to the fast work before the clock is read. A low limit bounds that overrun, and costs little, since reading the
+ * clock does not suspend the job.
  */
 const MAX_BUDGET = 4096;
 const LOOKS_PER_SLICE = 8;
-/** Looks at a clock that stands still before the round ends anyway. Some hosts freeze it while code runs. */
+/** Some hosts freeze the clock while code runs. After this many equal readings in a row, the round ends anyway. */
 const FROZEN_LOOKS = 2000;
-/** However short the slice, a job may pass it by this many ms unreported: a clock that steps by 1 ms cannot tell. */
+/** A slice that runs over by at most this many ms is never reported: a clock that steps by 1 ms may be that far off. */
 const OVERRUN_MARGIN = 2;
 
 /** Added to the machine's signal to get the result of the call that is returning. */
@@ -46,7 +47,10 @@ export function createEngine(
   let awake = false;
   let order = 0;
   const margin = Math.max(slice, OVERRUN_MARGIN);
-  /** Fields, since V8 allocates each fraction that is stored in a closure's variable. `time` is the latest reading. */
+  /**
+   * `time` is the latest reading of the clock. These are fields and not variables, since V8 allocates memory each time
+   * that a non-integer is stored in a closure's variable.
+   */
   const clock = { time: 0.5, roundEnd: -Infinity, sliceEnd: -Infinity };
   /** Whether nothing but the engine's own accounting has run since that reading. */
   let isFresh = false;
@@ -67,13 +71,16 @@ export function createEngine(
     return clock.time;
   };
 
-  /** The strand to run, given the most urgent one. */
+  /** Given the most urgent strand, picks the one to run: the latest section's holder, if its ceiling bars the other. */
   const allowed = (strand: JobStrand): JobStrand => {
     const hold = holds.length > 0 && holds[holds.length - 1];
     return !hold || strand.job.priority > hold.ceiling ? strand : hold.strand;
   };
 
-  /** A strand that is being aborted goes first, so that a time-out is prompt. A `finally` that suspends waits its turn. */
+  /**
+   * Puts a strand in the ready queue. An aborted strand goes before all others, so that a time-out takes effect
+   * promptly. But if one of its `finally` blocks has suspended, it is queued at its job's own urgency.
+   */
   const queue = (strand: JobStrand, behindEquals: boolean): void => {
     const { job, doomed } = strand;
     strand.first = doomed && doomed === strand.frames?.length ? -Infinity : policy === "edf" ? job.deadlineAt : 0;
@@ -104,7 +111,7 @@ export function createEngine(
     ledger.slice(job, start, clock.time);
     isFresh = true;
     if (ended) {
-      // It may have left a section's generator unfinished.
+      // The strand may have started a section's generator and never finished it. Nothing else would free that hold.
       while (holds.length > 0 && holds[holds.length - 1].strand === strand) holds.pop();
       job.ended(strand);
     } else queue(strand, policy !== "fifo");
@@ -128,7 +135,8 @@ export function createEngine(
     awake = true;
     engine.owesTurn = false;
     do {
-      // Only those due now: a periodic alarm that takes longer than its period must not keep the thread.
+      // Fire only the alarms that are due already. If `due` followed the clock, a periodic alarm that takes longer than
+      // its period would always be due again, and no job would run.
       const due = clock.time;
       while (alarms.next() <= due) {
         alarms.fire();
@@ -175,7 +183,7 @@ export function createEngine(
       if (engine.running) engine.reconsider();
       if (awake) return;
       awake = true;
-      // What is left of the last round needs no turn first, which keeps an `await` cheap.
+      // If the last round has time left, go on with it and do not wait for the event loop. That keeps an `await` cheap.
       if (simulated || look() >= clock.roundEnd) host.turn(beginRound);
       else if (mayRunNow) runRound();
       else soon(continueRound);

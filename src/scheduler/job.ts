@@ -10,10 +10,13 @@ import type { Alarm } from "./types.ts";
 export type Engine = EngineState<ScheduledJob>;
 export type JobStrand = Strand<ScheduledJob>;
 
-/** The budget that a job starts with: one point of the dearest kind. */
+/** The budget that a job starts with: the cost of one iteration of the most expensive kind of compiled loop. */
 const FIRST_BUDGET = 32;
 
-/** The aborts that are being passed down to inherited jobs. They wait in a list, since jobs can nest deeper than calls. */
+/**
+ * The aborts that are on their way from jobs to the jobs that inherit their signals. If each abort called the next, a
+ * long line of nested jobs would overflow the stack. So the outermost call of `passDown` runs them all from this list.
+ */
 const passing: Array<() => void> = [];
 
 function passDown(abort: () => void): void {
@@ -38,13 +41,13 @@ export class ScheduledJob extends ActiveJob {
   /** Its own turn with a key, or else that of the nearest job that it was submitted inside. */
   turn: Turn | undefined = undefined;
   hasKey = false;
-  /** Its budget, under a name that is no option, since a job can be passed on as options. */
+  /** Its budget. A job can be passed to `run` as options, where a field named `budget` would be read as that option. */
   points: number = FIRST_BUDGET;
   fixedBudget = false;
   compiled = false;
   /** Whether it is a link's handler. As after a `message` event, the microtasks that are due run before it starts. */
   isHandler = false;
-  /** Whether it was aborted, and its strands have yet to be told. That waits while one is running, or in a section. */
+  /** Whether it was aborted and `unwind` has yet to act. That is put off while the job is running or in a section. */
   mustUnwind = false;
   /** How many of its strands are ready or running. */
   active = 0;
@@ -58,7 +61,10 @@ export class ScheduledJob extends ActiveJob {
   #others: Set<JobStrand> | undefined;
   #expire: (() => void) | undefined;
   #expiry: Alarm | undefined;
-  /** The outermost signal that it obeys. The jobs that it submits watch that too, since they may outlive it. */
+  /**
+   * The signal at the top of its line of inheritance. A job that has finished no longer passes aborts on, and the jobs
+   * that it submitted may outlive it. So each of those watches this signal as well as its parent's.
+   */
   source: AbortSignal | undefined;
   #watches: Array<(() => void) | undefined> | undefined;
 
@@ -88,10 +94,11 @@ export class ScheduledJob extends ActiveJob {
     this.priority = terms.priority;
     this.expiresAt = terms.expiresAt;
     this.name = terms.name;
-    // The callbacks must not capture the parent, or a job that resubmits itself would keep all its forerunners.
+    // The callbacks below must not capture `parent`. Otherwise a job that keeps resubmitting itself would keep every
+    // earlier job in memory.
     const inherited = !!parent;
     const end = (reason: unknown, hasExpired: boolean): void => {
-      // A firm deadline has passed, whatever the clock's last digit says.
+      // The clock may read exactly the deadline, which the ledger would count as on time. This makes it count a miss.
       if (hasExpired && terms.firm) this.deadlineAt = -Infinity;
       if (inherited && !hasExpired) passDown(() => this.cancel(reason));
       else this.abort(reason);
@@ -151,7 +158,7 @@ export class ScheduledJob extends ActiveJob {
   pause(frame: Frame, promise: unknown): void {
     const strand = new Strand<ScheduledJob>(this, [frame]);
     this.#await(promise, (mode, value) => {
-      // An abort may have woken it already.
+      // If the job was aborted during the wait, `unwind` has queued this strand already, or it has even ended.
       if (strand.index >= 0 || !strand.frames?.length) return;
       strand.mode = mode;
       strand.value = value;
@@ -193,7 +200,7 @@ export class ScheduledJob extends ActiveJob {
 
   #await(promise: unknown, then: (mode: Mode, value: unknown) => void): void {
     this.engine.owesTurn = true;
-    // A real `await`, so that whatever reading the promise throws is its rejection.
+    // Reading a promise's `then` or `constructor` can throw. A real `await` turns that into a rejection.
     (async () => {
       let mode: Mode = "next";
       let value: unknown;

@@ -1,7 +1,10 @@
 /*
- * Jobs with one key take turns. Each key has a line, in which a job has two places, like a pair of brackets. A job that
- * is submitted inside a turn goes between that turn's brackets. So a job may start once an opening bracket is right before
- * its own: either the line's, or that of the turn that it is in.
+ * Jobs with one key run one at a time. Each key has a linked list, its line, which starts with an opening bracket. Each
+ * job adds a pair of brackets to the line, and removes them when it settles. The pair goes at the end, unless the job
+ * was submitted inside a job with the same key: then it goes just before that job's closing bracket.
+ *
+ * A job may start when the place before its opening bracket is also an opening bracket. In `( (A (B B) A) (C C)`, A may
+ * start, and so may B, which A submitted and may be waiting for. C waits until both have left.
  */
 
 interface Place {
@@ -50,7 +53,7 @@ function startIfFirst(place: Place): void {
 
 /** Makes the function that gives a job its turn. That calls `start` when the turn has come, which may be at once. */
 export function createKeys(): (key: unknown, outer: Turn | undefined, start: () => void) => Turn {
-  /** Each line is a ring, and this is the line's own bracket. */
+  /** For each key, the opening bracket that starts its line. A line is circular, so its end is just before that. */
   const lines = new Map<unknown, Place>();
   return (key, outer, start) => {
     const line = lines.get(key) ?? ({ opens: true } as Place);
@@ -65,7 +68,7 @@ export function createKeys(): (key: unknown, outer: Turn | undefined, start: () 
       outer,
       end() {
         turn.end = undefined;
-        // A job that submits itself again and again must not keep all its forerunners.
+        // Skip the turns that have ended, or a job that keeps resubmitting itself would keep them all in memory.
         turn.outer = liveTurn(turn.outer);
         remove(opening);
         remove(closing);

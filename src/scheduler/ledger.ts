@@ -23,7 +23,10 @@ export interface Ledger {
 export function createLedger(): Ledger {
   const totals = { pending: 0, completed: 0, failed: 0, missedDeadlines: 0, overruns: 0, jobTime: 0, schedulerTime: 0 };
   const responses = createHistogram();
-  /** A ring of events, by column, so that recording allocates nothing. One that ends before it starts is a miss. */
+  /**
+   * A ring buffer of events, with one array for each field, so that recording makes no objects. A missed deadline is
+   * stored as an event that ends before it starts.
+   */
   const names: string[] = [];
   const starts: number[] = [];
   const ends: number[] = [];

@@ -8,8 +8,8 @@ import type { Resource } from "./types.ts";
 
 /*
  * The stack resource policy, with a job's priority as its preemption level. While anything is held, only the latest
- * holder and jobs above every ceiling may run. None of those can want what another job holds, so no job ever waits for a
- * lock: there is no deadlock, and a job is delayed by at most one less urgent section.
+ * holder and jobs above every ceiling may run. None of those can want what another job holds, so no job ever waits for
+ * a lock: there is no deadlock, and a job is delayed by at most one less urgent section.
  */
 
 /**
@@ -33,7 +33,7 @@ export function createSection(engine: Engine, resourceCeiling?: number): Resourc
     const hold = { use, strand, ceiling: Math.max(ceiling, holds.at(-1)?.ceiling ?? ceiling) } as Hold<ScheduledJob>;
     if (strand) holds.push(hold);
     return () => {
-      // Any above it belong to generators that were left unfinished.
+      // Holds above this one belong to inner sections whose generators were never finished. Free those too.
       while (holds.includes(hold)) holds.pop();
       engine.reconsider();
     };
@@ -68,7 +68,8 @@ export function createSection(engine: Engine, resourceCeiling?: number): Resourc
     const chained = machine.callee === use;
     if (chained) machine.callee = null;
     check("The section", fn, ofType("function"));
-    // Another scheduler's job knows nothing of these holds, so there the section must not suspend.
+    // If the caller is a job of another scheduler, that scheduler does not see these holds, and would let other jobs
+    // in. So the section may suspend only in a job of this one.
     const result = machine.run(call(fn, chained && !!engine.running));
     return (!machine.signal && isGenerator(result) ? delegate(result) : result) as Result;
   };

@@ -2,15 +2,21 @@
  * The state that compiled code shares with the scheduler. Compiled files outlive releases, so what they use of it is
  * frozen: a change needs a new version of the runtime beside this one.
  *
- * A compiled function is an ordinary function. It may suspend only if its caller can unwind too, and the caller proves
- * that by putting the function in `callee` just before the call. To suspend, a function adds a frame to `unwound` and
- * returns; its caller sees `signal`, and does the same. Later the frames are resumed one at a time, innermost first,
- * each with the outcome of the one before, so the cost of resuming does not depend on depth.
+ * A compiled function is an ordinary function. It may suspend only if every caller up to the scheduler can suspend too.
+ * Such a call is "on the chain". The caller proves that by putting the function in `callee` just before the call, or by
+ * passing the machine as an extra argument.
+ *
+ * To suspend, a function adds a frame to `unwound` and returns; its caller sees `signal`, and does the same. Later the
+ * frames are resumed one at a time, innermost first, each with the outcome of the one before, so the cost of resuming
+ * does not depend on depth.
  */
 
 import { perThread } from "../core/thread.ts";
 
-/** How a frame is resumed: with its callee's result, with what that threw, or to be aborted. They name generator methods. */
+/**
+ * How a frame is resumed: with its callee's result, with what that threw, or to be aborted. They name generator
+ * methods.
+ */
 export type Mode = "next" | "throw" | "return";
 
 /** A suspended call. */
@@ -27,7 +33,7 @@ export interface Driver {
   spawn(body: Generator): Promise<unknown>;
 }
 
-/** A place whose calls have run off the chain, for `duration` ms in all. */
+/** A call site whose callees could not be preempted, and ran for `duration` ms in all. */
 export interface Suspect {
   readonly name: string;
   readonly file: string;
@@ -38,30 +44,39 @@ export interface Suspect {
   readonly duration: number;
 }
 
-/** The values of `signal`. */
+/** The values of `signal`. The engine adds one more bit, `WANTS_RESULT`, while `onResult` is set. */
 export const RUNNING = 0;
 export const UNWINDING = 1;
 
 export class Machine {
   /** The function that is about to be called on an unbroken chain. It clears this as it starts. */
   callee: unknown = null;
-  /** What the job may still spend before the scheduler looks at the clock. A preemption point costs 1 to 32. */
+  /**
+   * What the job may still spend before the scheduler looks at the clock. A compiled loop's iteration costs 1 to 32. A
+   * hand-written `yield`, or a batch of array callbacks, costs more.
+   */
   budget = 0;
   /** Not 0 if the caller of the function that has just returned must call `unwinds`. */
   signal: number = RUNNING;
   /** The frames that have suspended so far, innermost first. */
   readonly unwound: Frame[] = [];
   driver: Driver | undefined = undefined;
-  /** Wants the result of the call that has just returned: an async function cannot see its own promise. */
+  /**
+   * Receives the result of the call that is returning. The scheduler needs a marked async function's promise, which the
+   * function itself cannot see. So it sets this and `signal`, and the caller hands the promise over in `unwinds`.
+   */
   onResult: ((result: unknown) => void) | undefined = undefined;
-  /** The frame that is being resumed, until its function has asked for it. */
+  /** For version 1 only: the frame that is being resumed, until its function has read it on entry. */
   resuming: { point: number; budget: number } | undefined = undefined;
-  /** Saved variables of the frame that is being saved or resumed, a list for each scope, outermost last. */
+  /** For version 1 only: the variables of the frame being saved or resumed, a list for each scope, outermost last. */
   scopes: unknown[][] = [];
   /** The outcome that the resumed frame is waiting for. */
   mode: Mode = "next";
   value: unknown = undefined;
-  /** Set once a marked generator exists. Gives the form of one that keeps the chain, or undefined for any other. */
+  /**
+   * Set once a marked generator function has been defined. Given a marked generator, it returns a wrapper that resumes
+   * it on the chain. Given any other generator, it returns undefined.
+   */
   declare steer?: (generator: Generator) => Generator | undefined;
   /** Set by code that is compiled for development. Gives the call that has held the thread longest since a time. */
   declare suspect?: (since: number) => Suspect | undefined;
@@ -90,12 +105,14 @@ export class Machine {
   }
 }
 
-/** One for each thread, even with two copies of the package, so that either's scheduler can preempt the other's code. */
+/**
+ * One for each thread, even with two copies of the package, so that either's scheduler can preempt the other's code.
+ */
 export const machine: Machine = /* @__PURE__ */ (() => perThread("machine.1", () => new Machine())())();
 
 /**
- * Call on catching an error. A stack overflow may have left a function in `callee` that never began, or a frame half
- * saved. The error takes the place of that suspension.
+ * Call on catching an error. A stack overflow can strike between setting `callee` and entering that function, or while
+ * frames are being saved. This drops the half-made call or suspension, so that the error propagates as usual.
  */
 export function recover(): void {
   machine.callee = null;

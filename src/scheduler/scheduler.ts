@@ -23,7 +23,7 @@ function nativeHost(): Host {
   let next: () => void;
   const turn = createTurn(() => next());
   return {
-    // Looking the global up costs Chromium more than reading the clock.
+    // In Chromium, looking up the global `performance` takes longer than `now()` does, so `clock` keeps it.
     now: () => clock.now(),
     turn(callback) {
       next = callback;
@@ -96,7 +96,7 @@ export function createScheduler(options: SchedulerOptions = {}): Scheduler {
       const terms = resolveJob(jobOptions, parent, clock);
       const job = new ScheduledJob(engine, fn as AnyFunction, receiver, args as unknown[]);
       job.isHandler = isHandler;
-      // A handler belongs to no request of this thread.
+      // A link's handler serves another thread, so it must not inherit the async context that happens to be current.
       job.context = isHandler ? runInCopy(rootContext, captureContext, undefined) : captureContext();
       job.turn = liveTurn(engine.running?.job.turn);
       if (jobOptions?.budget) {

@@ -2,7 +2,9 @@ import { type CoroutineJob, createCoroutine } from "./coroutine.ts";
 import { type Frame, isGenerator, type Mode, machine, RUNNING, recover } from "./machine.ts";
 import type { Queued } from "./ready-queue.ts";
 
-/** Suspending empties the native stack, so runaway recursion must meet a limit here. */
+/**
+ * Each suspension moves frames off the native stack, so endless recursion may never overflow it. This limit stops it.
+ */
 const MAX_FRAMES = 100_000;
 
 /** What resuming a frame takes from the budget. */
@@ -19,14 +21,14 @@ export interface StrandJob extends CoroutineJob {
 
 /** Calls the job's function. */
 function start(job: StrandJob): unknown {
-  // Its time may be up, with the alarm still queued behind others.
+  // The job's time-out may have passed while its alarm has yet to fire. Such a job must not start.
   job.throwIfAborted();
   machine.callee = job.fn;
   let result: unknown;
   try {
     result = job.fn.apply(job.receiver, job.args as never[]);
   } finally {
-    // A compiled function takes itself out as it starts.
+    // A compiled function clears `callee` as it starts. Any other function leaves it set.
     job.compiled = machine.callee !== job.fn;
   }
   if (job.compiled || !isGenerator(result)) return result;
@@ -86,7 +88,7 @@ export class Strand<Job extends StrandJob | undefined = undefined> implements Qu
     return frame.resume("return", undefined);
   }
 
-  /** Has every frame aborted as its turn comes. */
+  /** Marks all current frames as aborted: each is resumed with "return", and so runs only its `finally` blocks. */
   doom(): void {
     this.doomed = this.frames?.length ?? 0;
   }

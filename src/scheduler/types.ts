@@ -54,12 +54,15 @@ export interface SchedulerOptions {
 /** The options of one job. */
 export interface RunOptions extends JobOptions {
   /**
-   * Fixes how many preemption points may pass between two looks at the clock. By default that tunes itself.
-   * It aims at eight looks a slice, with at most 16 `yield`s between two, so a generator that suddenly slows down overruns once,
-   * by at most 16 steps. Where the clock is frozen, a round ends after 2,000 looks.
+   * Fixes the budget: at most this many preemption points pass between two looks at the clock. By default the budget
+   * tunes itself. It aims at eight looks a slice, with at most 16 `yield`s between two, so a generator that suddenly
+   * slows down overruns once, by at most 16 steps. Where the clock is frozen, a round ends after 2,000 looks.
    */
   readonly budget?: number | undefined;
-  /** Jobs with one key run one at a time, in the order of their submission. Others may preempt them. It is not inherited. */
+  /**
+   * Jobs with one key run one at a time, in the order of their submission. Others may preempt them. It is not
+   * inherited.
+   */
   readonly key?: string | number | symbol | object | undefined;
 }
 
@@ -128,8 +131,8 @@ export interface TraceEvent {
 /** Runs jobs on this thread, most urgent first. Its functions can be passed around without it. */
 export interface Scheduler {
   /**
-   * Submits a job. A compiled function is preempted anywhere. A generator function is preempted at each bare `yield`,
-   * and paused by `yield promise`. Any other function is ordered, but not preempted.
+   * Submits a job. A compiled function is preempted at its calls and loops. A generator function is preempted at each
+   * bare `yield`, and paused by `yield promise`. Any other function is ordered, but not preempted.
    */
   run<Returned>(fn: () => Returned, args?: readonly [], options?: RunOptions): Promise<JobResult<Returned>>;
   /** Submits a job that calls `fn` with `args`. It is preempted if `fn` is compiled, or is a generator function. */
@@ -149,7 +152,10 @@ export interface Scheduler {
   every(ms: number, callback: (plannedAt: number) => unknown): Alarm;
   /** The scheduler's clock, in ms. */
   now(): number;
-  /** Runs `fn` with no other job and no abort in between, as `use` does for a resource with no ceiling. Sections may nest. */
+  /**
+   * Runs `fn` with no other job and no abort in between, as `use` does for a resource with no ceiling. Sections may
+   * nest.
+   */
   critical<Result>(fn: () => Result): Result;
   /** Makes a resource. Its ceiling is the highest priority of any job that will use it. */
   resource(options: { readonly ceiling: number }): Resource;

@@ -30,7 +30,7 @@ export interface Build {
   onEnd(callback: (result: { errors: unknown[]; warnings: object[] }) => void): void;
 }
 
-/** Tags the plugin's own question to esbuild, which would otherwise come back to it for ever. */
+/** Tags the plugin's own call of `build.resolve`, which runs its `onResolve` hook again and would recurse for ever. */
 const ASKING = Symbol("stretto");
 
 function resolveRuntime(build: Build): void {
@@ -55,13 +55,14 @@ export function warnAtEnd(build: Build, getWarnings: (hasFailed: boolean) => str
 /** Has a build compile the files that `select` picks. */
 export function setUpCompiler(build: Build, select: Selector): void {
   resolveRuntime(build);
-  // These wait for the end. To return them for a file that is left as it is would keep other plugins from loading it.
+  // Warnings are kept until the build ends. If `onLoad` returned them for a file that it leaves as it is, other plugins
+  // could not load that file.
   const pending: string[] = [];
   warnAtEnd(build, () => pending.splice(0));
   build.onLoad({ filter: SCRIPT, namespace: "file" }, async ({ path }) => {
     const selected = select(path);
     if (!selected) return undefined;
-    // A file that cannot be read may be another plugin's invention. If not, esbuild reports it.
+    // A file that cannot be read may be a virtual one that another plugin loads. If not, esbuild reports it.
     const source = await readFile(path, "utf8").catch(() => "");
     if (!source) return undefined;
     const { code, map, warnings } = transform(source, selected);

@@ -8,7 +8,7 @@ import { createSelector, type Selector } from "./select.ts";
 
 export type { PluginOptions };
 
-/** By the text of their options, since Turbopack sends those anew with each file. */
+/** Selectors, keyed by the text of their options, since Turbopack passes a new options object with each file. */
 const selectors = new Map<string, Selector>();
 
 function selectorFor(context: LoaderContext): Selector {
@@ -21,7 +21,7 @@ function selectorFor(context: LoaderContext): Selector {
   selectors.set(key, select);
   for (const warning of select.notInstalled(context.rootContext)) {
     context.emitWarning(withoutStack(new Error(warning)));
-    // The warning would be kept with this module, and be repeated after the package has been installed.
+    // If this module were cached, the bundler would repeat the warning even after the package has been installed.
     context.cacheable(false);
   }
   return select;

@@ -31,7 +31,10 @@ function textOf(source: NonNullable<LoadFnOutput["source"]>): string {
   return typeof source === "string" ? source.replace(/^\uFEFF/, "") : new TextDecoder().decode(source);
 }
 
-/** Whether this is a CommonJS file as it is on disk. That is for the CommonJS loader, which keeps `require` whole. */
+/**
+ * Whether this is a CommonJS file that no hook has changed. Such a file is left to Node's CommonJS loader, which gives
+ * it a full `require`. It is compiled there, by the patch in register.ts.
+ */
 function isPlainCommonJs(url: string, { format, source }: LoadFnOutput): boolean {
   if (format !== "commonjs") return false;
   try {
@@ -46,7 +49,7 @@ function compileImported(compile: CompileFile, url: string, loaded: LoadFnOutput
   const { format, source } = loaded;
   if (!source || !/^(module|commonjs)(-typescript)?$/.test(format ?? "")) return loaded;
   const text = textOf(source);
-  // CommonJS whose text a hook has given may get a lesser `require`.
+  // When a hook supplies a CommonJS file's text, Node may give it a `require` that cannot load ES modules.
   const code = compile(text, fileURLToPath(url), format, false);
   return code === text ? loaded : { ...loaded, source: code };
 }
@@ -69,7 +72,8 @@ export function createLoadHook(compile: CompileFile): LoadHook {
     if (!url.startsWith("file:") || !context.importAttributes) return next(url, context);
     const loaded = isFaulty ? loadOnFaultyRelease(url, context, next) : next(url, context);
     if (!isPlainCommonJs(url, loaded)) return compileImported(compile, url, loaded);
-    // This is those releases' own name for a file that the CommonJS loader is to run. They will not change any more.
+    // On the faulty releases, this internal format sends the file to the CommonJS loader. Relying on it is safe, since
+    // the list of those releases is fixed.
     return isFaulty ? { ...loaded, format: "commonjs-sync" as "commonjs" } : loaded;
   };
 }

@@ -9,7 +9,9 @@ import { checkPluginOptions } from "./options.ts";
 
 const STANDARD_ERROR = 2;
 
-/** A server may never exit by itself, so after this long it is told of the names that are not even installed (ms). */
+/**
+ * A server may never exit, so names that are not even installed are warned of after this many ms, and not only at exit.
+ */
 const START_TIME = 2000;
 
 /** The names, with what the threads have found out. */
@@ -45,7 +47,10 @@ function isAbsent(name: string): boolean {
   return ![".", dirname(process.argv[1] ?? ".")].some((folder) => isInstalled(name, folder));
 }
 
-/** Workers share no memory if their creator has not loaded this file, so the first to ask leaves an empty file. */
+/**
+ * Whether this worker is the first of the process to warn of a name. If the thread that created the workers has not
+ * loaded this file, they share no `settled` bytes. So each tries to create the same empty file, and only one succeeds.
+ */
 function isFirstWorker(name: string): boolean {
   const file = `stretto-warned-${process.pid}-${performance.timeOrigin}-${encodeURIComponent(name)}`;
   try {

@@ -25,10 +25,10 @@ export type CompileFile = (
 const MAP_COMMENT = "//# sourceMappingURL=data:application/json;base64,";
 const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json;(?:charset=utf-8;)?base64,([\w+/=]+)\s*$/;
 
-/** The sign of compiled code that is left when another loader has printed it anew. */
+/** Recognises compiled code even after another loader has reformatted it, and changed its import of the runtime. */
 const COMPILED = /\b__runtime[12]\b/;
 
-/** As a comment that marks is written, and not as prose or a string would mention it. */
+/** Matches the tag where it is written as a marking comment, and not where prose or a string mentions it. */
 const COMMENT_MARK = /^\s*(?:\/\*\*?|\*|\/\/)\s*@preempt\b|\/\*\*?\s*@preempt\s*\*\//m;
 
 function isDevelopment(): boolean {

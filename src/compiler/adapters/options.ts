@@ -11,7 +11,9 @@ export interface PluginOptions {
   readonly include?: FilePattern | undefined;
   /** Files that are never compiled, even in `packages`. */
   readonly exclude?: FilePattern | undefined;
-  /** Has overruns name their culprits, and stacks show suspended callers. It is slower. Vite's dev server turns it on. */
+  /**
+   * Has overruns name their culprits, and stacks show suspended callers. It is slower. Vite's dev server turns it on.
+   */
   readonly development?: boolean | undefined;
 }
 

@@ -1,4 +1,5 @@
-// The loader that the webpack plugin adds. `stretto/loader` is this one, and what the plugin would do around it.
+// The loader that the webpack plugin adds. `stretto/loader` uses the same code, and also does the plugin's other work:
+// it checks the options, warns of missing packages and finds the runtime.
 import { isAbsolute } from "node:path";
 import { transform } from "../transform.ts";
 import type { SourceMap } from "../types.ts";

@@ -25,8 +25,9 @@ const compile = createCompiler(packages);
 process.setSourceMapsEnabled(true);
 
 /**
- * Adds a hook now, and again after each later one. The first sees a file's comments, and the last sees the text of a
- * loader that reads the file anew, as tsx does. What is compiled already is left as it is.
+ * Registers a load hook, and registers it again after each hook that other code adds later. The first copy sees a file
+ * before other loaders strip its comments. The last copy sees the output of a loader that ignores earlier hooks and
+ * reads the file anew, as tsx does. Code that is compiled already is left as it is.
  */
 function keepLast(method: "register" | "registerHooks", ...hook: unknown[]): void {
   const add = loader[method] as AddHook;

@@ -9,7 +9,7 @@ import type { FilePattern, PluginOptions } from "./options.ts";
 /** The extensions of JavaScript and TypeScript. */
 export const SCRIPT: RegExp = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 
-/** What compiled code runs on, in any copy of Stretto. Compiled, it would call itself to suspend. */
+/** Stretto's own files, in any copy of it. They are never compiled: the runtime would then call itself to suspend. */
 const OWN_CODE = /^(dist|src)\/(?!lab\/)/;
 
 const INSTALLED_NAME = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//;
@@ -92,7 +92,8 @@ export function createSelector(
     if (!SCRIPT.test(path) || path.includes("\0") || isExcluded(path)) return undefined;
     const { name = "", root = "", type } = ownerOf(dirname(filename), owners);
     if (name === "stretto" && OWN_CODE.test(withSlashes(relative(root, filename)))) return undefined;
-    // An alias is known only by its folder, and a linked package only by its manifest.
+    // Try each name that the package may go by. One that is installed under an alias has that name only in its folder's
+    // path. A linked one is outside node_modules, and has its name only in its package.json.
     const matched = [name, INSTALLED_NAME.exec(path)?.[1] ?? "", namesByFolder.get(root) ?? ""].filter((one) =>
       packages.has(one),
     );

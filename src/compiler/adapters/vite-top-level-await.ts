@@ -62,7 +62,8 @@ export function topLevelAwait(withRolldown: boolean): object {
     },
     outputOptions: (options: object): object | null => (isWrapped ? { ...options, ...inOneFile, format: "es" } : null),
     intro: (): string => (isWrapped ? '(async () => { "use strict";' : ""),
-    // The worker's owner hears of a reported error, as of a module that throws, but not of a rejected promise.
+    // A rejected promise would not fire the Worker's `error` event, as a module that throws does. `reportError` fires
+    // it.
     outro: (): string => (isWrapped ? "})().catch((error) => reportError(error));" : ""),
   };
 }

@@ -15,7 +15,8 @@ function yieldsIn(fn: Node, isAround: (node: Node) => boolean): boolean {
 }
 
 function generatorReason({ node, lexical, scopes }: Unit): string | undefined {
-  // These run other code as the generator is closed, before its body can look at who has closed it.
+  // If other code closes the generator at a `yield`, a `using` calls its disposer, and an array pattern closes its
+  // iterator. Both happen before compiled code can check whether the generator is still on the chain.
   if (usesUsing(node)) return "it is a generator that uses using";
   if (yieldsIn(node, ({ type }) => type === "ArrayPattern")) return "it yields inside an array pattern";
   if (!node.async) return undefined;
@@ -35,8 +36,9 @@ function generatorReason({ node, lexical, scopes }: Unit): string | undefined {
 }
 
 /**
- * React's frameworks lift a function with one of these directives out of its scope, and send the variables that it uses
- * along with each call. Compiled code would have it send itself, and keep the variables of its first call.
+ * React's frameworks move a function with one of these directives out of its scope, and send the outer variables that
+ * it uses along with each call. A compiled function refers to itself, so it would be sent as one of those variables.
+ * And a body that is cached in a generator function would keep the variables of its first call.
  */
 function liftingDirective({ body }: Node): string | undefined {
   const directives = body.type === "BlockStatement" ? statementsOf(body).map(({ directive }) => directive ?? "") : [];

@@ -31,7 +31,7 @@ const MOSTLY_BUILT_IN = oneOf(`
   toString fill subarray repeat reverse
 `);
 
-/** What bundlers look for around the URL of a script, to bundle that too. */
+/** Bundlers look for these calls around `new URL(…, import.meta.url)`, to bundle the script that the URL names. */
 const TAKES_ASSET = oneOf("Worker SharedWorker register addModule");
 
 export function isCall({ type }: Node): boolean {
@@ -92,7 +92,10 @@ export class Callees {
     return isFunction(value) ? value : undefined;
   }
 
-  /** The functions that a call most likely enters, by its name: none for a built-in one. Undefined if there is no telling. */
+  /**
+   * The functions that a call most likely enters, by its name: none for a built-in one. Undefined if there is no
+   * telling.
+   */
   likely(call: Node): Node[] | undefined {
     const known = this.known(call);
     if (known !== undefined) return known ? [known] : [];

@@ -40,8 +40,8 @@ function callsSuper(node: Node | null | undefined): boolean {
 }
 
 /**
- * In a derived class's constructor, the part after which `this` is sure to exist: a statement of its body, or one of the
- * expressions that a minifier has joined into such a statement. The constructor can suspend only after that.
+ * In a derived class's constructor, the part after which `this` is sure to exist: a statement of its body, or one of
+ * the expressions that a minifier has joined into such a statement. The constructor can suspend only after that.
  */
 export function superStatementOf(fn: Node): Node | undefined {
   if (!isDerivedConstructor(fn)) return undefined;

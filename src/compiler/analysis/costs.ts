@@ -8,7 +8,9 @@ export const COST = { entry: 4, light: 1, iterating: 2, quickCalls: 4, unknownWo
 /** Functions are followed through this many levels of calls. */
 const MAX_CALL_DEPTH = 8;
 
-/** What a call may come to: little time, any time in native code, or a cycle of calls. Each includes the one before. */
+/**
+ * The worst that a call may do: take little time, take any time with no preemption point, or recurse. In rising order.
+ */
 const QUICK = 0;
 const SLOW = 1;
 const RECURSIVE = 2;
@@ -44,8 +46,9 @@ export class Costs {
   }
 
   /**
-   * Whether a function needs a preemption point at its start: it may recurse by a call that is in no loop. A function
-   * that never suspends by itself is one that the engine can merge into its caller, with no objects made in between.
+   * Whether a function needs a preemption point at its start. It does if a call outside its loops may recurse, since
+   * that recursion could run long without counting the budget. Others go without: the engine can more easily inline a
+   * function that has no such point, and then need not allocate the objects that pass between it and its caller.
    */
   countsOnEntry(fn: Node): boolean {
     let counts = false;

@@ -15,7 +15,7 @@ export interface Marks {
   readonly idle: Array<[offset: number, reason: string]>;
 }
 
-/** The nodes through which a comment before them still speaks of the function inside. */
+/** A marking comment before one of these nodes marks the function in it, as in `export const f = () => {}`. */
 const CARRIERS =
   /^(Property|MethodDefinition|PropertyDefinition|AccessorProperty|VariableDeclarator|VariableDeclaration|AssignmentExpression|ExpressionStatement|ReturnStatement|Export(Named|Default)Declaration)$/;
 
@@ -25,7 +25,10 @@ export function directivesOf(body: Node): Node[] {
   return statementsOf(body).filter(({ directive }) => directive === DIRECTIVE);
 }
 
-/** The offsets at which the code after each marking comment begins, with and without opening parentheses, and its own. */
+/**
+ * Maps each offset at which marked code may begin to the offsets of the comments that mark it. Those are all offsets
+ * from a marking comment's end to the next token, past white space, other comments and opening parentheses.
+ */
 function markedOffsets(source: string, { comments }: Parsed): Map<number, number[]> {
   const commentEnds = new Map(comments.map(({ start, end }) => [start, end]));
   const offsets = new Map<number, number[]>();
@@ -91,7 +94,7 @@ export function findMarks(source: string, parsed: Parsed, scopes: Scopes, all: b
     return false;
   };
   for (const node of scopes.functions.keys()) {
-    // Each is asked, so that no comment is left looking unused.
+    // `filter` and not `some`: `isCommented` records that a comment is used, and an unused one gets a warning.
     const hasMarkedOverload = offsets.size > 0 && overloadsOf(node).filter(isCommented).length > 0;
     const inherits = isInsideMark(node) || wholeFile;
     if (hasComment(node) || hasMarkedOverload || directivesOf(node.body).length > 0) functions.set(node, "own");

@@ -47,7 +47,7 @@ export class Points {
   readonly #tailCalls = new Set<Node>();
   readonly #aroundCalls = new Set<Node>();
   readonly #aroundLoops = new Set<Node>();
-  /** The functions that some call reaches by name with a pass. */
+  /** The functions to which some call passes its chain as an extra argument. See `passTo`. */
   readonly #passed = new Set<Node>();
   /** The functions that were too deep in a chain of calls to be looked at, and were taken to suspend. */
   readonly #assumed = new Set<Node>();
@@ -62,7 +62,8 @@ export class Points {
   }
 
   /**
-   * Whether a function is compiled. One with nowhere to suspend is left as it is, unless it could be a job that blocks.
+   * Whether a function is compiled. One with nowhere to suspend is left as it is, unless it has a mark of its own, the
+   * build is for development, or it is a top-level function that makes a native call and so could be a job that blocks.
    * Then it only tells the machine that it is marked, so that an overrun is not blamed on a missing mark.
    */
   isCompiled(fn: Node): boolean {
@@ -84,7 +85,9 @@ export class Points {
     return this.#calls.has(node);
   }
 
-  /** Whether such a call needs no frame: whatever it signals is for the function's caller. */
+  /**
+   * Whether such a call is its function's last act. If the callee suspends, the function just returns, with no frame.
+   */
   isTailCall(node: Node): boolean {
     return this.#tailCalls.has(node);
   }
@@ -144,7 +147,8 @@ export class Points {
     const known = this.#suspends.get(fn);
     if (known !== undefined || !this.#candidates.has(fn)) return !!known;
     if (this.#depth >= MAX_CALL_DEPTH) {
-      // A caller will count on the answer, so it must stand when the function is looked at later.
+      // The caller is compiled to expect a compiled callee, and may pass it an extra argument. So remember the guess,
+      // and give the same answer when the function is analysed later.
       this.#assumed.add(fn);
       return true;
     }
@@ -163,7 +167,7 @@ export class Points {
 
   /** Notes the points at and after the offset `from`. Returns whether there are any calls on the chain. */
   #find(node: Node, from: number, tailOf: Node | undefined): boolean {
-    // A class's heritage and keys are its initialisers, and an enum is one.
+    // A class's `extends` clause and computed keys, and an enum's members, run atomically like other initialisers.
     if (isFunction(node) || isClass(node) || node.type === "TSEnumDeclaration" || node.end <= from) return false;
     let calls = false;
     for (const child of childrenOf(node)) {
@@ -188,7 +192,8 @@ export class Points {
       return node.parent.type !== "ObjectExpression" && !callees.isBuiltInIterable(node.argument);
     if (!isCall(node) || callees.isSpecial(node)) return false;
     const callee = calleeOf(node);
-    // An ordinary call reads its callee before its arguments can suspend. That matters if it could change meanwhile.
+    // In `f(g())`, the language reads `f` before it calls `g`. If `g` suspends, other code may change `f` meanwhile. So
+    // such a call is taken apart, to read `f` first, even if it cannot suspend itself.
     const mustReadCallee = (node.arguments ?? []).some((argument) => this.has(argument)) && !this.#isGlobal(callee);
     if (callees.isTrivial(node)) return mustReadCallee;
     if (this.#development) return true;

@@ -260,7 +260,8 @@ export class Scopes {
         break;
       case "CallExpression":
         if (unwrap(node.callee).name !== "eval" || node.optional) break;
-        // It can see `this` and `arguments` too, which only the function that has them can leave as they are.
+        // In an arrow function, `eval` can also read the `this` and `arguments` of the function around it. Compiling
+        // that function could change them, so it runs atomically too.
         this.#lexically(scope, (unit) => (unit.dynamic = "eval"));
         for (let unit: Unit | undefined = owner; unit; unit = unit.parent) unit.containsEval = true;
         break;
@@ -297,7 +298,7 @@ export class Scopes {
       const readyAt = parent.left === node ? parent.right.end : end;
       const known = isVar || kind === "let" || kind === "const" ? kind : "other";
       this.#declare(id, known, isVar ? scope.owner.scopes[0] : scope, readyAt, init);
-      // A `var` that meets a catch parameter assigns that instead.
+      // In `catch (e) { var e = 1; }`, the initialiser assigns the catch parameter, which is then no constant.
       for (let inner = scope; isVar && inner !== scope.owner.scopes[0]; inner = inner.parent as Scope) {
         for (const { name } of inner.node.type === "CatchClause" ? targetsOf(id) : []) {
           const parameter = inner.bindings.get(name);

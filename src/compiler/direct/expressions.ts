@@ -32,7 +32,8 @@ export class Expressions implements Sink {
     switch (node.type) {
       case "SequenceExpression":
         for (const expression of node.expressions.slice(0, -1)) this.effect(expression);
-        // Still a comma, whose value is no reference for `typeof` or `delete`.
+        // Keep a comma. Without it, `typeof (f(), x)` or `delete (f(), a.b)` would act on the variable or property
+        // itself.
         return js`(0, ${this.value(node.expressions[node.expressions.length - 1])})`;
       case "UnaryExpression":
         if (node.operator !== "delete" || unwrap(node.argument).type === "MemberExpression") {
@@ -151,7 +152,11 @@ export class Expressions implements Sink {
     });
   }
 
-  /** Evaluates an operand now, with the conversion that its place would make before the next. Undefined if it can wait. */
+  /**
+   * Evaluates an operand into a temporary, since a later operand may suspend. A template's value or a computed key is
+   * also converted here, as the language does before the next operand. Gives undefined if the operand can stay in
+   * place.
+   */
   keep(operand: Node): Code | undefined {
     const { parent } = operand;
     if (parent.type === "TemplateLiteral") return this.hold(["`$", "{", this.value(operand), "}`"], true);
@@ -193,7 +198,7 @@ export class Expressions implements Sink {
     if (node.type !== "MemberExpression") return printer.print(node);
     const kept = (part: Node): Code => {
       if (part.type === "Super") return "super";
-      // The target may be printed twice, which would make two functions of one.
+      // The target may be printed twice, as for `+=`. A function expression in it would then be evaluated twice.
       if (isFunction(unwrap(part))) return this.hold(this.value(part), true);
       return this.keep(part) ?? js`(${printer.print(part)})`;
     };

@@ -6,9 +6,10 @@ import { Jumps } from "./jumps.ts";
 import { Variables } from "./variables.ts";
 
 /*
- * Code in direct style suspends by setting `point` and breaking out to its `exit`. It resumes by running from its top with
- * `point` still set. Points are numbered in the order of the source, and whatever comes before a point is skipped while
- * `point` is that or higher. So nothing need clear `point`, but a loop as it goes round.
+ * Code in direct style suspends by setting `point` and breaking out to its `exit`. It resumes by running from its top
+ * with `point` still set. Points are numbered in the order of the source, and whatever comes before a point is skipped
+ * while `point` is that or higher. Code after it runs as usual, so `point` can stay set. Only a loop must clear it, at
+ * the end of each iteration, or the next iteration would skip the same code.
  */
 
 /** A step of a sequence. It has the points above `before`, up to `last`. */
@@ -28,7 +29,10 @@ export class Frame {
   readonly jumps: Jumps;
   /** The label to break to, to suspend. */
   exit: string;
-  /** The result of the latest call. Unlike a string, it is not taken for a name that keeps its value. */
+  /**
+   * The variable with the latest call's result. It is wrapped in an array because code that is a plain string is
+   * assumed to name a temporary that keeps its value, and the next call overwrites this one.
+   */
   readonly result: Code;
   /** The highest point so far. */
   points = 0;
@@ -64,8 +68,9 @@ export class Frame {
   /** Adds a call that may suspend. */
   call(code: Code, unwinds?: Code): Code {
     const { chain, result } = this.context.names;
-    // An async callee signals to see its own promise. Outside a loop that may as well unwind this frame, which goes on at
-    // once. And a test that is a call lets the engine leave out a way that has never been taken.
+    // An async callee sets the signal just to have its promise reported, and `unwinds` tells that from a suspension.
+    // Outside a loop the test is left out: the function saves its frame, and `save` resumes it at once. In a loop that
+    // would be slow. There the test is also a call that has seldom run, so the optimiser can drop the path behind it.
     const test = unwinds ?? (this.loopDepth > 0 ? js`${chain}.unwinds(${result})` : undefined);
     this.plain(js`${result} = ${code}; `);
     this.suspendIf(js`${chain}.signal${test ? js` && ${test}` : ""}`);
@@ -114,9 +119,10 @@ export class Frame {
   }
 
   /**
-   * Skips code when resuming past a point. After the two ways have met, the engine no longer knows what the code has put
-   * in variables, such as the method that is called next. But it leaves a way out if that has an operation which has
-   * never run. The price is that it optimises the function again when the way is first taken.
+   * Wraps code so that it is skipped when resuming past the point `last`. After such an `if`, the optimiser no longer
+   * knows what the code has put in variables, such as the method that is called next. But it drops a branch with an
+   * operation that has never run, so hot code gets `else -point`. The price is that the function is optimised again
+   * when it is first resumed there.
    */
   #unlessPast(last: number, code: Code): Code {
     const otherwise = this.isSeldomResumed ? js`else -${this.context.names.point}; ` : "";

@@ -27,7 +27,7 @@ function assignmentsOf({ printer }: Context, declaration: Node): Code {
 function initialise({ printer }: Context, { node, name }: Parameter): Code {
   if (node.type !== "AssignmentPattern") return js`(${printer.bare(node.argument ?? node)} = ${name}); `;
   const [target, fallback] = [printer.bare(node.left), printer.print(node.right)];
-  // Only an assignment of its own gives an anonymous function the variable's name.
+  // An anonymous function gets the variable's name only if it is assigned directly, and not through a conditional.
   if (isAnonymous(node.right)) return js`(${name} === void 0 ? ${target} = (${fallback}) : ${target} = ${name}); `;
   return js`(${target} = ${name} === void 0 ? (${fallback}) : ${name}); `;
 }
@@ -105,8 +105,9 @@ export function compileFrameless(context: Context, { node: fn }: Unit, self: Sel
 }
 
 /**
- * Compiles a function into an ordinary one that returns early when it is preempted. It resumes by being called again. If
- * that would not be the same call, as when its inner functions share its variables, an inner function resumes instead.
+ * Compiles a function into an ordinary one that returns early when it is preempted. It resumes by being called again.
+ * If that would not be the same call, as when its inner functions share its variables, an inner function resumes
+ * instead.
  */
 export function compileDirect(context: Context, unit: Unit, { outside }: Plan, self: Self): Code {
   const { names, printer, points } = context;

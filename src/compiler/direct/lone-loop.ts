@@ -7,8 +7,9 @@ import { type Numeric, numericOf, showNumbers } from "./numbers.ts";
 import { Statements } from "./statements.ts";
 
 /**
- * Compiles one loop of a generator in direct style. It is left for each suspension, and entered again: a `yield` inside a
- * loop makes the engine box the numbers that change in it. `suspend` gives the code that suspends, given `take`'s arguments.
+ * Compiles one loop of a generator in direct style. To suspend, the code breaks out of the loop, yields, and enters the
+ * loop again, since a `yield` inside a loop makes the engine put the numbers that change in it on the heap. `suspend`
+ * gives the code that suspends, given the arguments for the runtime's `take`.
  */
 export function compileLoop(context: Context, unit: Unit, statement: Node, suspend: (args: Code) => Code): Code {
   const { names, points, scopes } = context;

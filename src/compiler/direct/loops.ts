@@ -7,7 +7,10 @@ import type { Adder } from "./adder.ts";
 import type { Frame } from "./frame.ts";
 import { leaves, type Route } from "./jumps.ts";
 
-/** A `for…in` that does little gets through this many keys before it suspends, which would slow it for good. */
+/**
+ * Once a `for…in` has suspended, the rest of it runs on a slower path. So one with a cheap body does not suspend until
+ * it has visited more than this many keys.
+ */
 const FEW_KEYS = 16;
 
 /** Adds the steps of one round of a loop, given the statement that ends the loop, and the loop's own point. */
@@ -67,14 +70,16 @@ export class Loops {
   }
 
   /**
-   * The language's own `for…in` stays, since the engine reads properties fastest by its keys. To suspend, it runs on to its
-   * end and only collects the `rest` of the keys. From then on it runs once for each of those, over an object of one key.
+   * The output keeps a real `for…in`, since the engine reads properties fastest by that loop's keys. But such a loop
+   * cannot be entered again half way. So to suspend, it runs to its end without its body, and collects the remaining
+   * keys in `rest`. After that an outer `do` takes one key of `rest` at a time, and enters the `for…in` over a dummy
+   * object of one key.
    */
   #forIn(loop: Node): void {
     const { frame, expressions } = this.#adder;
     const { names, costs } = this.#context;
     const { runtime, chain } = names;
-    // The engine must see that it is the very object that the body reads.
+    // `object[key]` is fast only if the engine sees that the loop is over that same variable. So avoid a temporary.
     const object =
       loop.right.type === "Identifier"
         ? (expressions.keep(loop.right) ?? expressions.value(loop.right))
@@ -176,8 +181,9 @@ export class Loops {
   }
 
   /**
-   * Gives the steps of a round, and the expression that ends one. That clears `point`. In an innermost loop it also clears
-   * the round's variables: an object that might be saved in the next round is one that the engine must really make.
+   * Gives the steps of one iteration, and the expression that ends it by clearing `point`. In an innermost loop that
+   * also clears the iteration's variables. Otherwise a suspension in the next iteration could save an object that is
+   * left in one, and so the optimiser would have to allocate objects that it could have done without.
    */
   #rounds(loop: Node, emit: () => void): [body: Code, clear: Code] {
     const frame = this.#frame;
@@ -195,8 +201,9 @@ export class Loops {
   }
 
   /**
-   * An innermost loop is left when the budget runs out, to ask the scheduler, and entered again if it may go on: with that
-   * call inside, the engine could hoist nothing out. If it makes no calls either, it counts in a local variable.
+   * When the budget runs out, an innermost loop exits to call `tick`, and is entered again if the job may go on. With
+   * that call inside the loop, the optimiser could hoist nothing out of it. A loop with no calls on the chain also
+   * keeps the budget in a local variable, and writes it back as it ends.
    */
   #innermost(loop: Node, round: Round, update: Code[]): Code {
     const frame = this.#frame;
@@ -213,7 +220,8 @@ export class Loops {
     const cost = costs.ofRound(loop);
     const [body, clear] = frame.jumps.through(route, () => this.#rounds(loop, () => round(`break ${done};`, own)));
     if (!makesCalls) frame.variables.passing.add(budget);
-    // The engine is to see that `point` is 0 all through the loop, until a call in it has been resumed.
+    // `point` is 0 here unless a call in the loop is being resumed. Only that case calls `same`, so until it happens
+    // the optimiser takes `point` for the constant 0, and drops the loop's tests of it.
     const head = makesCalls
       ? js`${point} = ${frame.isPast(own)} ? ${runtime}.same(${point}) : 0; ${point} || (${chain}.budget -= ${cost}) > ${-cost}; ${list([...update, clear])}`
       : js`${budget} = ${chain}.budget | 0; (${budget} = ${budget} - ${cost} | 0) > ${-cost}; ${list(update)}`;

@@ -1,7 +1,8 @@
 /*
- * An engine takes what comes back from a suspension for any kind of value, and would then box a number on every round of
- * a loop that changes it. So a variable that looks like such a number comes back by a way that is sure to give a number,
- * or else by a call that the engine leaves out for as long as it has never been made.
+ * A resumed function reads its variables from an array, so the optimiser must assume that they hold any type. A loop
+ * that changes a number in such a variable would then allocate it on the heap in every iteration. So after resuming, a
+ * variable that is sure to be a number gets `x = +x`. One that is likely to be gets that behind a `typeof` test, whose
+ * other branch calls `same`: the optimiser drops that branch for as long as it has never run.
  */
 
 import type { Points } from "../analysis/points.ts";

@@ -16,10 +16,14 @@ import type { Context } from "../emit/context.ts";
 import { needsStandIn } from "../emit/signature.ts";
 
 /*
- * Code in direct style resumes by running again from its top, with copies of its variables. That is wrong for a variable
- * that a closure shares and someone changes, and it loses the errors of reading one too early. So such a variable is put
- * in a box, or stays outside an inner function that resumes; and whatever else could tell the difference is left to a
- * generator.
+ * Code in direct style resumes by running again from its top, with copies of its variables. Two things could go wrong.
+ *
+ * A closure that was made before the suspension still uses the old variable, so it and the resumed code would miss each
+ * other's assignments. Such a variable is put in a box, an object that both share, or stays outside an inner function
+ * that does the resuming.
+ *
+ * And `let` and `const` become `var`, so reading one too early would not throw. A function that might do that, or could
+ * tell the difference in another way, is compiled as a generator.
  */
 
 /** How to compile a function in direct style. */
@@ -50,7 +54,7 @@ function isSupported(node: Node, points: Points): boolean {
     case "ForOfStatement":
       return !points.has(node.left) && !node.left.declarations?.[0].init;
     case "ObjectExpression":
-      // A class is named by its key, which a temporary would not do.
+      // An anonymous class takes its `name` from its key. Evaluated into a temporary, it would lose that name.
       return !node.properties.some(({ value }) => value && isClass(unwrap(value)));
     default:
       return SUPPORTED.has(node.type) || isTypeWrapper(node);
@@ -106,12 +110,15 @@ function isUsedInOrder(binding: Binding, uses: Map<Node, number>): boolean {
   });
 }
 
-/** Whether a variable that has been taken apart is kept in a box. A `for` loop's update changes only the next round's. */
+/**
+ * Whether a variable is kept in a box: a closure uses it, and it is assigned. A `for` loop's own variable needs none,
+ * since each iteration has its own copy, and the update changes only the next iteration's.
+ */
 export function needsBox(binding: Binding): boolean {
   return isCaptured(binding) && binding.writes.length > 0 && binding.scope.node.type !== "ForStatement";
 }
 
-/** Whether other code can stand for a variable's name. In JSX, a name may be no variable at all. */
+/** Whether each use of a variable can be replaced by another expression. One in a JSX tag or after `delete` cannot. */
 function canRewrite({ references, redeclared }: Binding): boolean {
   return !redeclared && references.every(({ node }) => node.type === "Identifier" && node.parent.operator !== "delete");
 }
@@ -145,7 +152,9 @@ export function canTakeApart(context: Context, unit: Unit, root: Node, uses = fi
   return can;
 }
 
-/** Whether a use of `arguments` cannot tell it from that of a second call with the same values. */
+/**
+ * Whether a use of `arguments` only reads it. Resuming makes a new `arguments` object, which other uses could notice.
+ */
 function onlyReads(use: Node): boolean {
   const { parent } = use;
   if (parent.object !== use) return parent.type === "SpreadElement" || parent.callee?.property?.name === "apply";
@@ -200,7 +209,8 @@ export function planDirect(context: Context, unit: Unit, isFleeting: boolean): P
   const isInPrefix = ({ kind, id, references }: Binding): boolean =>
     prefixEnd > 0 &&
     (kind === "param" || [id, ...references.map(({ node }) => node)].some(({ start }) => start < prefixEnd));
-  // The inner function is an arrow, which cannot have two parameters of one name.
+  // The variables that do not stay outside become the inner arrow function's own. A redeclared parameter stays, since
+  // an arrow function cannot have two parameters of one name.
   const staysOutside = (binding: Binding): boolean =>
     binding.kind === "function" ||
     isCaptured(binding) ||

@@ -9,8 +9,9 @@ function endsFlow(node: Node | undefined): boolean {
 }
 
 /**
- * Rewrites a `switch`. Resuming enters it at the case where it began, and passes over the cases that it fell through. If
- * its tests could differ the second time, a first `switch` makes them, and gives the number of the case to a second.
+ * Rewrites a `switch`. Resuming runs it again with the saved value, enters the same case, and skips the cases that it
+ * had fallen through. That needs `case` labels that give the same values each time. If they might not, a first `switch`
+ * evaluates them once and saves the number of the case, and a second one switches on that number.
  */
 export function addSwitch(adder: Adder, node: Node): void {
   const { frame, expressions } = adder;

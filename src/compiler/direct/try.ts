@@ -8,7 +8,9 @@ import { type Jump, leaves, type Route } from "./jumps.ts";
 const NORMALLY = 0;
 const BY_THROWING = 1;
 
-/** Rewrites a `try`. Its `catch` and `finally` blocks move out behind it, where resuming can reach them without a throw. */
+/**
+ * Rewrites a `try`. Its `catch` and `finally` blocks move out behind it, where resuming can reach them without a throw.
+ */
 export function addTry(adder: Adder, node: Node): void {
   const guarded = (): void => (node.handler ? addCatch(adder, node.block, node.handler) : adder.add(node.block));
   if (node.finalizer) addFinally(adder, node, guarded);

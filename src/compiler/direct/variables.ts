@@ -13,8 +13,9 @@ interface Slot {
 }
 
 /**
- * The variables of some code in direct style. Those of its blocks move to its top, so that one list saves them all. A
- * closure still needs a variable of the block's own, a new one each time round: that is a copy of the one at the top.
+ * The variables of some code in direct style. Those of its blocks move to its top, so that one list saves them all. But
+ * a closure must capture a new variable each time that its block runs. So for a captured variable, the one at the top
+ * is the "original", and the block declares a copy of it.
  */
 export class Variables {
   readonly slots: Map<string, Slot> = new Map();
@@ -92,7 +93,10 @@ export class Variables {
     return copies.length > 0 ? js`let ${list(copies)}; ` : "";
   }
 
-  /** The statement that keeps a variable's first value, if it has been given to a copy. */
+  /**
+   * A declaration initialises only the block's copy. This gives the statement that stores the value in the original,
+   * which is what a suspension saves.
+   */
   keep(binding: Binding | undefined): Code {
     const original = binding && this.#originals.get(binding);
     if (!original || needsBox(binding) || binding.scope.node.type === "ForStatement") return "";

@@ -1,7 +1,7 @@
 /*
- * A call such as `list.map(callback)` gets a loop of its own, in a helper that only this place calls. The engine can then
- * fit the loop to the callback and merge both into the caller, as it does with the built-in method. The helper hands
- * whatever is no plain array to the runtime. `SiteLoop` in scheduler/runtime/arrays.ts has its parameters.
+ * A call such as `list.map(callback)` gets a loop of its own, in a helper that only this place calls. The engine can
+ * then fit the loop to the callback and merge both into the caller, as it does with the built-in method. The helper
+ * hands whatever is no plain array to the runtime. `SiteLoop` in scheduler/runtime/arrays.ts has its parameters.
  */
 
 import { arrayCallbackOf, calleeOf, methodName } from "../analysis/callees.ts";

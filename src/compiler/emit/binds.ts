@@ -12,8 +12,8 @@ function isOptional(node: Node): boolean {
 }
 
 /**
- * Has each `fn.bind(…)` record its target, in marked functions and outside all functions. The calls that are on the chain
- * see to that themselves. Returns whether there were any.
+ * Has each `fn.bind(…)` record its target, in marked functions and outside all functions. The calls that are on the
+ * chain see to that themselves. Returns whether there were any.
  */
 export function recordBinds({ parsed, scopes, points, printer, names }: Context, marks: Map<Node, Mark>): boolean {
   let found = false;

@@ -163,7 +163,8 @@ export class CallLowering {
 
     const isNamed = this.#canNameTwice(callee, call);
     const found = isNamed ? value : js`${value} ?? ${preamble.missing(callee)}`;
-    // Anyone may resume a generator, so its chain is read only after the last `yield` in the call.
+    // After a `yield` in the call, other code may have resumed the generator, on or off the chain. So the forms below
+    // that read the chain variable before the arguments are not used for such a call.
     const yields = [receiver ? (callee.property ?? callee) : callee, ...(call.arguments ?? [call.quasi])].some(
       yieldsIn,
     );
@@ -215,7 +216,8 @@ export class CallLowering {
     const sink = this.#sink;
     const nodes = call.arguments ?? [];
     const args = call.quasi ? [js`...${runtime}.parts${printer.print(call.quasi)}`] : sink.arguments(nodes);
-    // The arguments before one that suspends have been evaluated by now, or else that one comes last anyway.
+    // Look only from the last argument that may suspend. In direct style, those before it are in temporaries already.
+    // In a generator, they are evaluated before it, and so before `announce`.
     const first = nodes.findLastIndex((node) => points.has(node));
     const runsCode = (node: Node, i: number): boolean => i >= first && !sink.isName(args[i]) && !this.#isInert(node);
     const last = call.quasi ? 0 : nodes.findLastIndex(runsCode);

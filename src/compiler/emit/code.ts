@@ -31,7 +31,10 @@ export function quote(text: string): string {
   return JSON.stringify(text);
 }
 
-/** An expression that keeps its meaning, and a function its lack of a name, wherever it is put. */
+/**
+ * Wraps an expression so that it can be put anywhere. A comma expression gets parentheses, and an anonymous function
+ * becomes `(0, fn)`, so that it does not take the name of a temporary that it is assigned to.
+ */
 export function portable(node: Node, code: Code): Code {
   if (isAnonymous(node)) return js`(0, ${code})`;
   return node.type === "SequenceExpression" ? js`(${code})` : code;
@@ -39,7 +42,7 @@ export function portable(node: Node, code: Code): Code {
 
 /** An anonymous function or class with the name that a key gives it. */
 export function named(key: string, code: Code): Code {
-  // V8 lets a computed key overwrite a class's own static `name`.
+  // Use a plain key where possible: with a computed one, V8 overwrites a class's own static `name`.
   const isPlain = key.startsWith('"') && key !== '"__proto__"';
   return js`{ ${isPlain ? key : `[${key}]`}: ${code} }[${key}]`;
 }

@@ -27,21 +27,26 @@ export interface Context {
 export interface Self {
   /** The function. */
   readonly value: Code;
-  /** Whether `value` holds only at the function's very start. */
+  /** Whether `value` reads the machine's `callee`, and so gives the function only until it has joined the chain. */
   readonly isFleeting?: boolean;
-  /** The function's chain, if something has taken that for it already. */
+  /** The function's chain, if a field's initialiser has joined it already, as in some constructors. */
   readonly chain?: Code;
 }
 
-/** The test of a preemption point that is not a call. It is true only once nothing was left, so any budget lets one pass. */
+/**
+ * The test of a preemption point that is not a call. It asks the scheduler only if the budget was spent before this
+ * point's cost was taken. So even a budget of 1 gets past one point, and the job makes progress.
+ */
 export function mustSuspend({ chain }: Names, cost: number): Code {
   return js`(${chain}.budget -= ${cost}) < ${1 - cost} && ${chain}.tick()`;
 }
 
 /**
- * The test with which a function starts. `chain` holds the machine, and is changed only if the function is off the chain.
- * It is false if the function is to be resumed, or must suspend at once. The usual cases are written out, since the engine
- * often would not merge them in; and the rest is written so that the engine can tell that `chain` is a constant.
+ * The test with which a function in direct style starts. It is false if the function is to be resumed, or must suspend
+ * at once. `chain` starts as the machine, and becomes `off` if the call is off the chain.
+ *
+ * The usual cases are written out, since the engine often does not inline `join` or `enter`. Their result is only
+ * compared with `chain`, and never assigned to it, so that the optimiser can treat `chain` as a constant.
  */
 export function starts(names: Names, fn: Code, pass: string | undefined, counts: boolean): Code {
   const { chain, result, runtime } = names;

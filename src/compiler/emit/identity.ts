@@ -19,9 +19,9 @@ interface ClassPlan {
 }
 
 /**
- * Gives each compiled function a way to compare itself with the machine's `callee`, without changing its name or
- * adding a property to it. Most have a name that will do. The rest get a variable of their own. A generator function
- * always does, since it is shown to the runtime as that is set.
+ * Gives each compiled function a way to refer to itself, so that it can compare itself with the machine's `callee`,
+ * without changing its name or adding a property to it. Most have a name that will do. The rest get a variable of their
+ * own. A generator function always gets one, since the assignment to it also calls the runtime's `mark`.
  */
 export class Identities {
   readonly #context: Context;
@@ -113,12 +113,12 @@ export class Identities {
     } else printer.prepend(place, js`${place.type === "Program" ? "var" : "let"} ${assignment}; `);
   }
 
-  /** A method that uses `super` must stay in its object, which is where that looks from. */
+  /** A method that uses `super` must stay in its object literal, since `super` means that object's prototype. */
   #addMethodInPlace(unit: Unit, property: Node): boolean {
     const { names, points, printer } = this.#context;
     const { runtime } = names;
     const { parent: object, computed } = property;
-    // What might take its place would be taken for it.
+    // The method is read back from the finished object. If a later property has the same key, that one would be read.
     const later = object.properties.slice(object.properties.indexOf(property) + 1);
     const mayBeReplaced = later.some((other) => computed || mayDefine(other, keyName(property.key)));
     if (unit.node.generator && mayBeReplaced) return false;
@@ -163,7 +163,8 @@ export class Identities {
     const name = names.fresh("self");
     plan.variables.push(name);
     plan.staticSetUp.push(js`${name} = this`);
-    // A base class's fields are set before its constructor starts, and must not find the class named to the machine.
+    // A base class's field initialisers run before its constructor's body, and the calls that they make could see or
+    // overwrite the machine's `callee`. So an added first field joins the chain, and keeps it for the constructor.
     const runsCode = ({ type, static: isStatic, value }: Node): boolean =>
       /Property/.test(type) && !isStatic && !!value && !isInert(value);
     const field = !node.superClass && statementsOf(node.body).some(runsCode) ? names.fresh("chain") : undefined;
@@ -276,7 +277,7 @@ export class Identities {
       case "AssignmentPattern":
         return nameOf(parent.left);
       case "AssignmentExpression":
-        // A name in parentheses gives none.
+        // `(f) = () => {}`, with the target in parentheses, does not name the function.
         return /^(\|\||&&|\?\?)?=$/.test(parent.operator) && parent.left.start === parent.start
           ? nameOf(parent.left)
           : undefined;
@@ -299,7 +300,10 @@ export class Identities {
   }
 }
 
-/** Whether a class can have variables of its own. An expression cannot move into an arrow function if it awaits or yields. */
+/**
+ * Whether a class can have variables of its own. An expression cannot move into an arrow function if it awaits or
+ * yields.
+ */
 function canEnclose(node: Node): boolean {
   if (node.type === "ClassDeclaration") return !node.decorators?.length;
   const keys = statementsOf(node.body).map((member) => (member.computed ? member.key : null));

@@ -3,7 +3,9 @@ import { CallLowering, type Sink } from "./calls.ts";
 import { type Code, js, list, portable } from "./code.ts";
 import type { Context } from "./context.ts";
 
-/** The steps of a call as a comma expression. That will do for a tail call, and wherever `yield` can do the suspending. */
+/**
+ * The steps of a call as a comma expression. That will do for a tail call, and wherever `yield` can do the suspending.
+ */
 export class InlineSink implements Sink {
   readonly calls: CallLowering;
   /** The temporaries that it has used. */

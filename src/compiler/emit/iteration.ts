@@ -3,7 +3,10 @@ import { traced } from "./calls.ts";
 import { type Code, js } from "./code.ts";
 import type { Context } from "./context.ts";
 
-/** The variables of a `for…of`. An array is read by index, and its `cursor` is null; if it is sure to be one, there is none. */
+/**
+ * The variables of a `for…of`. An array is read by index, and its `cursor` is null; if it is sure to be one, there is
+ * none.
+ */
 export interface Iteration {
   readonly list: Code;
   readonly cursor: Code | undefined;
@@ -17,7 +20,10 @@ export function cursorFor({ names: { runtime } }: Context, list: Code): Code {
   return js`${runtime}.iterate(${list}, ${list}[${runtime}.iterator])`;
 }
 
-/** The test for whether a `for…of` must stop: because it is over, or, with the signal set, since its iterator has suspended. */
+/**
+ * The test for whether a `for…of` must stop: because it is over, or, with the signal set, since its iterator has
+ * suspended.
+ */
 export function iterationStops(context: Context, loop: Node, { list, cursor, index, step }: Iteration): Code {
   const { runtime, chain } = context.names;
   if (!cursor) return js`${index} >= ${list}.length`;

@@ -5,8 +5,9 @@ import { type Code, js, portable } from "./code.ts";
 import type { Context } from "./context.ts";
 
 /**
- * A compiled function's parameters run no code, since it must be the first to look at the machine after its call. So
- * a pattern or a default that could run some becomes a plain stand-in, which keeps its type and the function's `length`.
+ * A parameter of a compiled function. The function must read the machine's `callee` before any other code can change
+ * it, so its parameters must run no code. A pattern, or a default that could run some, is therefore evaluated in the
+ * body. In the signature it becomes a plain name, a stand-in, which keeps its type and the function's `length`.
  */
 export interface Parameter {
   readonly node: Node;
@@ -78,7 +79,10 @@ export function printStatement({ printer }: Context, statement: Node): Code {
   return [printer.print(statement), "; "];
 }
 
-/** A function's statements as they were laid out. Its directives, which are outside by now, are mere strings here. */
+/**
+ * A function's statements as they were laid out. `withBody` prints its directives first, so those that stay here are
+ * only strings with no effect.
+ */
 export function bodyAsWritten({ printer }: Context, { body }: Node): Code {
   if (body.type !== "BlockStatement") return js`return (${portable(body, printer.print(body))});`;
   for (const statement of directivesOf(body)) printer.replace(statement, () => "");

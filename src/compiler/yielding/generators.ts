@@ -1,4 +1,5 @@
-// Compiles the functions that are generators already. scheduler/runtime has their protocols, in the files of their names.
+// Compiles the functions that are generators in the source. The runtime's side is in generators.ts and
+// async-generators.ts of scheduler/runtime.
 import { COST } from "../analysis/costs.ts";
 import type { Unit } from "../analysis/scopes.ts";
 import { statementsOf, targetsOf } from "../ast.ts";
@@ -16,7 +17,8 @@ export function compileGenerator(context: Context, unit: Unit): Code {
   const body = bodyAsWritten(context, fn);
   const counts = costs.countsOnEntry(fn) || context.points.hasCall(fn.body);
   const start = counts ? js`if (${mustSuspend(names, COST.entry)}) ${yields.suspend()}; ` : "";
-  // In a block, a function could not share its name with a variable, or with a function in an inner block.
+  // The `try` below puts the body in a block. There a function declaration could not share its name with a variable, or
+  // with a function in an inner block. Such a body goes without the `try`.
   const fitsBlock =
     !unit.hasBlockFunction &&
     statementsOf(fn.body).every(

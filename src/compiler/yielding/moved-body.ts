@@ -12,7 +12,11 @@ import { type Context, joinChain, mustSuspend, type Self } from "../emit/context
 import { bodyAsWritten, parametersFor, withBody } from "../emit/signature.ts";
 import { Yields } from "./yields.ts";
 
-/** Lets the generator see what only the function around it has. An outer generator may have done that already. */
+/**
+ * Inside the generator, `new.target`, `arguments`, `this` or `super()` would mean something else. This declares an
+ * arrow function outside it that gives the original, and has the `uses` call that. It skips those that are replaced
+ * already.
+ */
 function capture({ names, printer }: Context, uses: Node[], code: string): Code {
   const open = uses.filter((use) => !printer.isReplaced(use));
   if (open.length === 0) return "";
@@ -78,7 +82,7 @@ export function moveBody(
   const home = js`${runtime}.home((key) => super[key], (key, value) => { super[key] = value; })`;
   const usesSuper = lexical.super.length > superCallees.length;
   const made = usesSuper ? js`({ __proto__: ${home}, *body${rest} }).body` : js`(function* ${rest})`;
-  // It can serve every call, unless it reads something of this one.
+  // The generator function is made once and cached, unless it captures something of one call, such as `new.target`.
   const isKept = !usesSuper && !self.isFleeting && captured.every((code) => code === "");
   const generator = isKept
     ? js`(${runtime}.bodyOf(${self.value}) ?? ${runtime}.keepBody(${self.value}, ${made}))`
@@ -108,7 +112,8 @@ export function compileMoved(context: Context, unit: Unit, self: Self): Code {
   );
   const run = js`${runtime}.run(${chain}, ${started})`;
   const [generator, step, error] = ["generator", "step", "error"].map((name) => names.local(name));
-  // An error that the body throws is thrown into it again. It has ended by then, and so hands the error on.
+  // The `catch` throws a rejected `await` into the body. It also catches what the body itself throws. The generator has
+  // ended by then, so its `throw` just throws that error again.
   const awaiting = [
     js`for (var ${generator} = ${started}, ${step} = ${runtime}.start(${chain}, ${generator}); !${step}.done; ) `,
     js`try { ${step} = ${generator}.next(await ${step}.value); } catch (${error}) { ${step} = ${generator}.throw(${error}); } `,

@@ -9,8 +9,9 @@ import { InlineSink } from "../emit/inline.ts";
 import { caught, cursorFor, type Iteration, iterationStops, nextItem } from "../emit/iteration.ts";
 
 /**
- * Has the printer make the body of a generator out of a function's: with a `yield` at each point, and for each `await`.
- * Only a plain generator keeps its own `yield`s. Anyone may resume that, so it asks for its chain again after each.
+ * Has the printer turn a function's body into a generator's, with a `yield` at each preemption point and for each
+ * `await`. A function that is a plain generator in the source also keeps its own `yield`s. Any code may resume it at
+ * one of those, on or off the chain, so it calls `rejoin` after each.
  */
 export class Yields {
   readonly #context: Context;
@@ -32,7 +33,9 @@ export class Yields {
     return js`var ${list([this.#context.names.result, ...this.#sink.temporaries])}; `;
   }
 
-  /** The code that suspends, and gives the outcome of the call that was made last. `args` are for the runtime's `take`. */
+  /**
+   * The code that suspends, and gives the outcome of the call that was made last. `args` are for the runtime's `take`.
+   */
   suspend(args: Code = ""): Code {
     const { chain, result, runtime } = this.#context.names;
     if (this.#isPlainGenerator)
@@ -66,7 +69,8 @@ export class Yields {
     const { node: fn } = this.#unit;
     if (!isLoop(unlabelled(node)) || node.parent.type === "LabeledStatement" || !this.#context.points.has(node))
       return false;
-    // Other code can close a generator where it has left such a loop, and would pass by the loop's `finally` blocks.
+    // A loop in direct style yields from outside the loop. If other code closes the generator at that `yield`, the
+    // `finally` blocks in the loop would not run. And in an async generator, a `return` needs the rewrite in `#return`.
     if (pauses(node) || (fn.generator && holds(node, fn.async ? "ReturnStatement" : "TryStatement"))) return false;
     if (!canTakeApart(this.#context, this.#unit, node)) return false;
     walkOwn(node, (inner) => {
@@ -95,7 +99,10 @@ export class Yields {
     return js`(${operand}, ${chain} = 0, ${result} = yield${delegate ? "*" : ""} ${result}, ${chain} = ${runtime}.rejoin(), ${result})`;
   }
 
-  /** An async generator awaits what it returns. That can be left to the one around the body, unless the body could tell. */
+  /**
+   * An async generator awaits what it returns. Usually the async generator around the body does that. But inside a
+   * `try` or a `for…of`, the `await` must come before their `catch`, `finally` or closing, so there the body does it.
+   */
   #return(node: Node): void {
     const { names, printer } = this.#context;
     let isGuarded = false;

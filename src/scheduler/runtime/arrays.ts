@@ -24,8 +24,8 @@ export const ARRAY_METHODS = [
 export type ArrayMethod = (typeof ARRAY_METHODS)[number];
 
 /**
- * A method's loop that the compiler has written for one place in a program, where the engine can fit it to the callback.
- * It takes plain arrays only. With an `index` above 0, it goes on from there.
+ * A method's loop that the compiler has written for one place in a program, where the engine can fit it to the
+ * callback. It takes plain arrays only. With an `index` above 0, it goes on from there.
  */
 export type SiteLoop = (
   chain: Chain,
@@ -78,7 +78,7 @@ export class ArrayPass extends CallbackLoop {
   declare result: unknown;
   /** How many items `result` has, if it is a list. For `reduce`, 0 until there is a sum. */
   declare count: number;
-  /** Whether `result` is a list that an assignment defines an item of, as the language asks. */
+  /** Whether plain assignment can fill `result`. A list of another species may have setters, which must not run. */
   declare isPlain: boolean;
   /** The loop that has begun this call, and is to go on with it. */
   declare siteLoop: SiteLoop | undefined;

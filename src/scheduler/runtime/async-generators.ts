@@ -1,7 +1,7 @@
 /*
  * A marked async generator has its body in a plain generator, which yields requests: to await, to yield an item, or to
- * delegate. The async generator around it carries them out. When it is resumed on the chain, the job runs the body up to
- * its next item instead, and the async generator only waits for that.
+ * delegate. The async generator around it carries them out. When it is resumed on the chain, the job runs the body up
+ * to its next item instead, and the async generator only waits for that.
  */
 
 import { type Mode, machine, recover } from "../machine.ts";
@@ -18,7 +18,7 @@ const DELEGATE = 2;
 const RETURN_VALUE = 3;
 const RETURN = 4;
 
-/** Never reaches the async generator: the body is to be returned once more. */
+/** Asks `RequestingBody` to call the body's `return` again. The async generator never sees this request. */
 const RETURN_AGAIN = 5;
 
 class Request {
@@ -34,7 +34,7 @@ class Request {
     return this.#kind;
   }
 
-  /** What a step asks for. What a body awaits may be a proxy, which `instanceof` would disturb. */
+  /** The request in a step. It tests for `#kind`, since `instanceof` would call the trap of an awaited proxy. */
   static of({ done, value }: Step): Request {
     return typeof value === "object" && value && #kind in value ? value : new Request(done ? RETURN : AWAIT, value);
   }
@@ -46,11 +46,12 @@ export const item = (value: unknown): unknown => new Request(YIELD, value);
 /** What a body returns for `return value`. */
 export const final = (value: unknown): unknown => new Request(RETURN_VALUE, value);
 
-/** What a body is returned with when its async generator is. */
+/** The argument of the body's `return`, when the async generator's own `return` has been called. */
 const CLOSING = {};
 
 class RequestingBody extends Body {
-  // V8's default constructor spreads its arguments by the array iterator.
+  // Written out, since V8's default constructor spreads its arguments by the array iterator, which a program can
+  // replace.
   constructor(generator: Generator) {
     super(generator);
   }
@@ -75,9 +76,9 @@ export class Steps {
   /** Sets the variable that the body keeps its chain in. */
   setChain: ((chain: Chain) => void) | undefined;
   chain: Chain = off;
-  /** Whether the request that is being awaited is the job's promise of the next one. */
+  /** Whether the job is running the body, and the async generator is awaiting a promise of the body's next request. */
   #isWithJob = false;
-  /** Whether a request has been taken, and not answered. */
+  /** Whether the async generator has taken a request to yield or delegate, and has not resumed the body since. */
   #isOpen = false;
 
   constructor(generator: Generator) {
@@ -102,14 +103,17 @@ export class Steps {
     this.#resume("throw", error);
   }
 
-  /** Called in a `finally`. If the async generator is being returned, so is the body, and this gives true. */
+  /**
+   * Called in the async generator's `finally`. A request that is still open there means that a consumer has called
+   * `return` at that `yield`. This then calls the body's `return` too, and gives true.
+   */
   closes(): boolean {
     if (!this.#isOpen) return false;
     this.#resume("return", CLOSING);
     return true;
   }
 
-  /** Whether the body has let itself be returned, and has not put a `return` or `break` of its own in the way. */
+  /** Whether the body ended by that `return`. A `return` or `break` in one of its `finally` blocks overrides it. */
   get isClosed(): boolean {
     return this.value === CLOSING;
   }
@@ -158,7 +162,7 @@ export function steps(generator: Generator): Steps {
   return started;
 }
 
-/** Called by a body as it starts, with a function that sets its chain. Gives the first. */
+/** Called by a body as it starts, with a function that sets its chain variable. Gives the chain that it starts with. */
 export function followChain(setChain: (chain: Chain) => void): Chain {
   const started = starting as Steps;
   starting = undefined;
@@ -197,13 +201,15 @@ export function* delegateAsync(
     }
   } catch (error) {
     isReturning = false;
-    // After an error of its own it has ended already. This is for an abort.
+    // If the job was aborted, the inner generator is still open, so close it. If it threw the error itself, it has
+    // ended, and this does nothing.
     yield invoke(asyncMethods.return, iterator);
     throw error;
   } finally {
     if (isReturning) {
       const { value } = (yield invoke(asyncMethods.return, iterator, CLOSING)) as Step;
-      // The body's `yield*` has forgotten that it is being returned, since this has yielded meanwhile.
+      // The body is being closed, but this `finally` has yielded, so the body's `yield*` would carry on as if `return`
+      // had never been called. Ask for it to be called again.
       yield new Request(RETURN_AGAIN, value === CLOSING ? value : final(value));
     }
   }

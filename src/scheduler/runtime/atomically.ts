@@ -25,7 +25,7 @@ const noScheduler: Driver = {
   },
 };
 
-/** Runs code that takes itself to be on the chain, for a caller that cannot be suspended. */
+/** Runs code that began on the chain, for a caller that cannot suspend. Its preemption points never fire meanwhile. */
 export function atomically<Result>(run: () => Result): Result {
   const { driver, budget } = machine;
   machine.driver = noScheduler;

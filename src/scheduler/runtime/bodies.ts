@@ -5,8 +5,9 @@ import { type Chain, deliver } from "./state.ts";
 type Step = IteratorResult<unknown>;
 
 /**
- * Such a body, as the machine and the scheduler expect a generator to be. It yields to await, or with the signal set to
- * suspend. After a suspension it takes its outcome from the machine, since its `yield` may be outside its `try` blocks.
+ * Wraps the generator that holds a function's body, so that the machine and the scheduler can drive it like any other.
+ * The body yields to await, or with the signal set to suspend. After a suspension the outcome is left in the machine
+ * for `take`, and is not thrown in: the `yield` of a loop in direct style lies outside the loop's own `try` blocks.
  */
 export class Body {
   readonly #generator: Generator;
@@ -46,7 +47,10 @@ export class Body {
     return this.follow(this.#generator.next());
   }
 
-  /** Takes a step that the generator has made. It may have yielded only because an async callee wanted its own promise. */
+  /**
+   * Takes a step that the generator has made. If the signal was set only to get an async callee's promise to
+   * `machine.onResult`, nothing is suspending, so this resumes the generator at once.
+   */
   follow(first: Step): Step {
     let step = first;
     while (!step.done && machine.signal && !machine.unwinds(step.value)) {
@@ -59,8 +63,8 @@ export class Body {
 }
 
 /**
- * The generator function that holds each compiled function's body. Making one takes as long as a hundred calls, so it is
- * made at the first call, and kept.
+ * The generator function that holds each compiled function's body. Making one takes as long as a hundred calls, so it
+ * is made at the first call, and kept.
  */
 const bodies: WeakMap<object, unknown> = /* @__PURE__ */ new WeakMap();
 
@@ -88,14 +92,15 @@ export function run(chain: Chain, generator: Generator): unknown {
   const body = new Body(generator);
   const next = body.follow(step);
   if (next.done) return next.value;
-  // What it has yielded is not returned: a `new` would take that for its object.
+  // The body has suspended. Return undefined and not the yielded value, which a `new` would take for the new object.
   machine.run(body.replay(next));
   return undefined;
 }
 
 /**
- * Starts the body of an async function. Off the chain, the function goes on to await for it, so that every microtask
- * comes when it would have. On the chain the job does, and the function has only to return the promise that it is given.
+ * Starts the body of an async function. Off the chain, this gives the body's first step, and the async function awaits
+ * each value that the body yields, so microtasks keep their order. On the chain, the job runs the rest of the body, and
+ * this gives a final step, whose promise the function returns.
  */
 export function start(chain: Chain, generator: Generator): Step {
   latestChain = chain;

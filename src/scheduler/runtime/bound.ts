@@ -1,7 +1,7 @@
 // The chain holds through a bound function if its target is known. So compiled code records that as it binds.
 import { type Callback, invoke } from "./state.ts";
 
-/** Its subclass adds private fields to the object that it is given. */
+/** A base class that returns its argument as `this`. So `new Bound(fn, …)` adds a private field to `fn` itself. */
 const Given = /* @__PURE__ */ (() =>
   function (this: unknown, object: object) {
     return object;
@@ -22,7 +22,9 @@ class Bound extends Given {
     return typeof fn === "function" && #target in fn ? fn.#target : undefined;
   }
 
-  /** Stands in for `Function.prototype.bind`. It is a class's method to be strict in any bundle. */
+  /**
+   * Stands in for `Function.prototype.bind`. As a class's method it is strict in any bundle, so `this` is not coerced.
+   */
   standIn(this: Callback, ...args: unknown[]): unknown {
     return new Bound(Reflect.apply(nativeBind, this, args) as object, Bound.targetOf(this) ?? this);
   }

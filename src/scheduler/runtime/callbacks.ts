@@ -23,7 +23,10 @@ export function spends(chain: Chain): boolean {
  * returns by `suspend`. It is later resumed with that callback's result.
  */
 export abstract class CallbackLoop implements Frame {
-  /** The result of a callback that did not suspend itself, in a list. */
+  /**
+   * Set if the callback had returned, and the loop suspended because the slice was over. It holds that callback's
+   * result, in a list since the result may be undefined.
+   */
   declare kept: [unknown] | undefined;
 
   /** Goes on, given the result of the last callback. */

@@ -97,7 +97,8 @@ function noteTime(site: Site, name: string): void {
   const duration = (engine()?.host.now() ?? 0) - call.start;
   if (duration < NOTABLE) return;
   const cause = causeOf(left);
-  // A stand-in may have handed the call to native code. Any other function was left there by a callee of version 1.
+  // `callee` holds another function than the one called. If a stand-in handed the call to native code, the time counts.
+  // Otherwise the callee was compiled for version 1, joined the chain, and left one of its own callees there.
   if (call.fn && call.fn !== left && cause.kind !== "native" && left !== syncMethods.next) return;
   if (timed.push({ site, name, cause, start: call.start, duration }) > REMEMBERED) timed.shift();
   machine.suspect = suspect;
@@ -175,7 +176,7 @@ function addLines(error: unknown, sites: Site[], prefix: string): void {
         ? `\n    at ${prefix}${caller} (${file}:${line}:${column})`
         : `\n${caller}@${file}:${line}:${column}`,
     );
-    // One error may be awaited again and again.
+    // The same rejected promise may be awaited here many times. Add the line for that `await` only once.
     if (!prefix || !stack.includes(lines[0])) (error as Error).stack = stack.trimEnd() + lines.join("");
   } catch {
     // Anything can be thrown, and whatever it is must go on its way.
@@ -202,7 +203,10 @@ function caught(chain: Chain, error: unknown): unknown {
   return error;
 }
 
-/** Gives what to await in the place of `value`. Under a job, the engine cannot see who is awaiting. */
+/**
+ * Gives what to await in the place of `value`. Under a job the scheduler does the awaiting, so the JavaScript engine
+ * cannot add the awaiting function to an error's stack. This adds it.
+ */
 function awaiting(chain: Chain, site: Site, value: unknown): unknown {
   if (chain !== machine || !(value instanceof Promise)) return value;
   return (async () => {

@@ -11,7 +11,7 @@ class SavedFrame implements Frame {
   declare readonly fn: Callback;
   declare readonly receiver: unknown;
   declare readonly args: ArrayLike<unknown>;
-  /** The point, a place for the outcome, and then the function's own. */
+  /** The point to resume at, a slot for the result of the call made there, and then the function's own variables. */
   declare readonly variables: unknown[];
 
   constructor(fn: Callback, receiver: unknown, args: ArrayLike<unknown>, variables: unknown[]) {
@@ -21,7 +21,7 @@ class SavedFrame implements Frame {
     this.variables = variables;
   }
 
-  /** A callee may be a proxy, which `instanceof` would disturb. */
+  /** Tests `typeof` first: a callee may be a proxy of a function, whose trap `instanceof` would call. */
   static is(callee: unknown): callee is SavedFrame {
     return typeof callee === "object" && callee instanceof SavedFrame;
   }
@@ -33,7 +33,10 @@ class SavedFrame implements Frame {
   }
 }
 
-/** Starts a compiled function, and gives its chain. Null tells it to call `resume`. */
+/**
+ * Starts a compiled function. Gives the machine if it was called on the chain, and `off` if not. Gives null if this
+ * call resumes a saved frame: the function must then call `resume`.
+ */
 export function join(fn: unknown): Chain | null {
   const { callee } = machine;
   if (callee === null) return off;
@@ -44,8 +47,8 @@ export function join(fn: unknown): Chain | null {
 }
 
 /**
- * The same, with a preemption point. A caller that knows the function gives its own chain as an extra argument, the
- * `pass`, which is cheaper than naming the callee.
+ * Like `join`, with a preemption point. It also gives null if the function must suspend at once. A caller that knows
+ * the function passes its own chain as an extra argument, `pass`, which is cheaper than setting `callee`.
  */
 export function enter(fn: unknown, pass?: unknown): Chain | null {
   const chain = pass === machine ? machine : join(fn);
@@ -67,7 +70,8 @@ export function resume(...innerTries: number[]): unknown[] | undefined {
 /** Like `save`, for a function that reads its `arguments`, or has many variables. */
 export function saveList(fn: Callback, receiver: unknown, args: ArrayLike<unknown>, variables: unknown[]): unknown {
   const frame = new SavedFrame(fn, receiver, args, variables);
-  // It may have left only because an async callee wanted to see its own promise.
+  // The signal may have been set only to get an async callee's promise to `machine.onResult`. Then nothing is
+  // suspending, so resume the function at once.
   if (!machine.unwinds(variables[1])) return frame.resume("next", variables[1]);
   machine.unwound.push(frame);
   return undefined;
@@ -78,7 +82,10 @@ export function save(fn: Callback, receiver: unknown, ...variables: unknown[]): 
   return saveList(fn, receiver, [], variables);
 }
 
-/** Names the callee of a `new`. It differs from a call's, since code of version 1 cannot be resumed as a constructor. */
+/**
+ * Tells the machine which class a `new` is about to enter. The class does not go in `callee` itself: a function that
+ * was compiled for version 1 would find itself there and might suspend, but cannot be resumed as a constructor.
+ */
 export function construct(chain: Chain, Class: unknown): unknown {
   chain.callee = shared.construction;
   if (chain === machine) shared.constructing = Class;
@@ -95,7 +102,10 @@ export function constructed(made: unknown): boolean {
   return true;
 }
 
-/** Takes what a derived class's constructor returns. The engine checks that, but not once it has been resumed. */
+/**
+ * Wraps the result of a derived class's constructor. The language throws if that is a primitive other than undefined. A
+ * constructor that suspends is resumed by a plain call, without that check, so this adds a frame that makes it.
+ */
 export function derived(result: unknown): unknown {
   const check = (mode: Mode, value: unknown): unknown => {
     if (settle(mode, value) === undefined || Object(value) === value) return value;

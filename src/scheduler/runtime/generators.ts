@@ -1,7 +1,10 @@
 /*
- * The chain through marked generators. Such a generator stays a generator, and suspends by a `yield` of its own with the
- * machine's signal set. Only `drive` understands that, so a body is on the chain only while `drive` has resumed it.
- * That never does so by `return`: a `yield*` forgets that it is being returned once its delegate has yielded.
+ * The chain through marked generators. A marked generator is still a generator when compiled, and suspends by an extra
+ * `yield`, with the machine's signal set. An ordinary caller would take that for an item. So the body is on the chain
+ * only when `drive` has resumed it.
+ *
+ * `drive` is never used with the method `return`. If a delegate suspended while it was being closed, the `yield*`
+ * around it would forget the `return`, and the outer generator would carry on.
  */
 
 import { soon } from "../../core/platform.ts";
@@ -15,10 +18,12 @@ export type Resumers = Record<Mode, Callback>;
 export const syncMethods: Resumers = /* @__PURE__ */ (() => Object.getPrototypeOf(function* () {}).prototype)();
 export const asyncMethods: Resumers = /* @__PURE__ */ (() => Object.getPrototypeOf(async function* () {}).prototype)();
 
-/** The calls under the generators that are being resumed now, outermost first. */
+/** For each suspended generator whose callees are being resumed, the stack of those callees. Outermost first. */
 export const resumedStacks: Strand[] = [];
 
-/** The generator that was last found to be marked. Looking a prototype up takes longer than a step of most generators. */
+/**
+ * The generator that was last found to be marked. Looking a prototype up takes longer than a step of most generators.
+ */
 let latest: unknown;
 
 function forgetLatest(): void {
@@ -49,7 +54,10 @@ export function rejoin(chain?: Chain | 0): Chain {
   return machine;
 }
 
-/** Ends a generator's body. If another delegated to it, that one goes on next, and is on the chain if this one was. */
+/**
+ * Called as a generator's body ends. If an outer generator is in a `yield*` of this one, the outer one continues with
+ * no call of `drive`. So this sets `driven` for it, if the ending body was on the chain.
+ */
 export function leave(chain: Chain | 0): void {
   if (chain === machine) shared.driven = true;
 }
@@ -67,8 +75,10 @@ export function drive(method: Callback, generator: unknown, input: unknown): unk
 }
 
 /**
- * A generator that is suspended in the middle of a step, and the frame of the job that resumes it. It keeps the frames
- * of its own callees, since other code may resume it first. That code then takes the step over, and the job gets the next.
+ * The job's frame for a generator that was preempted between two of its own `yield`s. Other code may call the
+ * generator's `next` before the job resumes. That call must finish the interrupted step, so the frames of the
+ * generator's callees are kept here, and not in the job's stack. That code then gets the step's item, and the job gets
+ * the next one.
  */
 class Pause implements Frame {
   readonly stack: Strand = new Strand(undefined, []);
@@ -113,7 +123,9 @@ class Pause implements Frame {
   }
 }
 
-/** Suspends a generator's body, given the result of its last call. Gives its chain, and leaves the outcome for `take`. */
+/**
+ * Suspends a generator's body, given the result of its last call. Gives its chain, and leaves the outcome for `take`.
+ */
 export function* pause(result: unknown): Generator<unknown, Chain> {
   if (!machine.unwinds(result)) {
     deliver("next", result);
@@ -149,7 +161,10 @@ export function* pause(result: unknown): Generator<unknown, Chain> {
   return paused.isTakenOver ? off : machine;
 }
 
-/** Gives a marked generator that is a job the manners of a compiled frame: after a signal, it is resumed with the outcome. */
+/**
+ * Wraps a marked generator that is a job's function, so that a coroutine resumes it on the chain. If it is preempted in
+ * a step, its `Pause` frame finishes that step. So the next call only passes that outcome on, and does not resume it.
+ */
 function steer(generator: Generator): Generator | undefined {
   if (generator.next !== syncMethods.next || !isMarked(generator)) return undefined;
   let isSuspended = false;
@@ -165,7 +180,10 @@ function steer(generator: Generator): Generator | undefined {
   return { next: by("next"), throw: by("throw"), return: close } as unknown as Generator;
 }
 
-/** Wraps an iterator's method for `yield*`, so that unmarked code never finds `driven` set. */
+/**
+ * Wraps a method of an unmarked iterator for `yield*`, and clears `driven` while it runs. Otherwise a marked generator
+ * that the unmarked code resumes would see the flag, and wrongly take itself to be on the chain.
+ */
 function hidden(iterator: object, method: unknown): unknown {
   if (typeof method !== "function") return method;
   return (...args: unknown[]) => {
@@ -201,7 +219,10 @@ export function open(iterable: unknown, method: unknown): Iterator<unknown> {
   return iterator as Iterator<unknown>;
 }
 
-/** Gives the operand of a marked generator's `yield*`. Between marked ones, the language's own passes all that is needed. */
+/**
+ * Gives the operand of a marked generator's `yield*`. Another marked generator needs no wrapper, since the language's
+ * `yield*` passes its suspending `yield`s through. Any other iterator is wrapped by `guard`.
+ */
 export function delegate(chain: Chain, iterable: Iterable<unknown>): object {
   const iterator = open(iterable, iterable[Symbol.iterator]);
   const { next } = iterator;
@@ -210,7 +231,10 @@ export function delegate(chain: Chain, iterable: Iterable<unknown>): object {
   return operand;
 }
 
-/** Stand-ins for the methods that resume a generator. They are a class's, to be strict in any bundle. */
+/**
+ * Stand-ins for the methods that resume a generator. A class's methods are strict in any bundle, and so get `this` as
+ * it was passed.
+ */
 class Resuming {
   static by(method: Callback, generator: unknown, input: unknown): unknown {
     const isChained = isMarked(generator);

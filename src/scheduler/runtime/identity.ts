@@ -19,7 +19,9 @@ export function lastKey(): PropertyKey {
   return latestKey;
 }
 
-/** Notes compiled methods that have no variable to know themselves by. */
+/**
+ * Records compiled methods that have no variable that refers to them, and so cannot compare themselves with `callee`.
+ */
 export function enroll(object: object, ...keys: PropertyKey[]): object {
   for (const name of keys) enrolledMethods.add(Object(own(object, name)));
   return object;
@@ -29,7 +31,10 @@ export function enrolled(fn: unknown): boolean {
   return enrolledMethods.has(fn as object);
 }
 
-/** Gives such a method itself, if it is being called on the chain, and otherwise something that no callee is. */
+/**
+ * What an enrolled method passes to `join` in place of itself: the machine's `callee` if that is an enrolled method,
+ * and otherwise an object that equals no callee.
+ */
 export function enrolledCallee(): unknown {
   return enrolled(machine.callee) ? machine.callee : enrolledMethods;
 }
@@ -48,12 +53,12 @@ export function home(get: (key: PropertyKey) => unknown, set: (key: PropertyKey,
   );
 }
 
-/** Has the `arguments` of a function's generator name the function, in sloppy code. */
+/** In sloppy code, makes `arguments.callee` in a moved body give the original function, and not the generator. */
 export function keepCallee(inner: IArguments, outer: IArguments): void {
   if (own(outer, "callee")) inner.callee = outer.callee;
 }
 
-/** Gives a default export, which needed a name to know itself by, the name that it should have. */
+/** The compiler names an anonymous default export, so that it can refer to itself. This restores its `name`. */
 export function nameDefault(fn: object): unknown {
   return Object.defineProperty(fn, "name", { value: "default" });
 }
@@ -70,7 +75,10 @@ export function parts(...all: unknown[]): unknown[] {
   return all;
 }
 
-/** A call that an engine's optimiser leaves out, with all that follows it, for as long as it has never been made. */
+/**
+ * Returns its argument. Compiled code calls it on paths that only resuming takes. An optimiser drops a path with a call
+ * that has never run, so until then that path does not affect the types that it infers for the rest.
+ */
 export function same(value: unknown): unknown {
   return value;
 }

@@ -49,7 +49,8 @@ export class Cursor implements Frame {
   call(chain: Chain): unknown {
     this.open = false;
     if (this.#isMarkedGenerator && chain === machine) {
-      // An abort may come after it has yielded, and before the loop has seen that. If it has ended, closing does nothing.
+      // The job may be aborted after the generator has yielded, and before the loop has seen the item. The generator
+      // must then be closed, so count it as open already. Closing one that has ended does nothing.
       this.open = true;
       return drive(this.#next as Callback, this.#iterator, undefined);
     }
@@ -118,7 +119,9 @@ const typedGetter = (key: PropertyKey): (() => unknown) =>
 const typedName = /* @__PURE__ */ (() => typedGetter(Symbol.toStringTag))();
 const typedLength = /* @__PURE__ */ typedGetter("length");
 
-/** Whether a value is a typed array that tells its true `length`. An empty one may be detached, and so does not count. */
+/**
+ * Whether a value is a typed array that tells its true `length`. An empty one may be detached, and so does not count.
+ */
 export function isPlainTypedArray(value: unknown): boolean {
   if (!typedName.call(value)) return false;
   const length = typedLength.call(value);
@@ -134,7 +137,10 @@ function cursorOf(iterable: unknown, method: unknown): Cursor | null {
   return method === typedValues && isPlainTypedArray(iterable) ? null : new Cursor(open(iterable, method));
 }
 
-/** Ends a loop that went by index to its end. A typed array may have been detached in it, which its iterator would have thrown for. */
+/**
+ * Called when a loop by index finds that its list has shrunk. If that is a typed array whose buffer was detached during
+ * the loop, its iterator would have thrown, and so this throws the same error.
+ */
 export function recheck(list: Uint8Array | unknown[]): true {
   if (ArrayBuffer.isView(list) && list.length === 0) list.values();
   return true;

@@ -7,7 +7,10 @@ import { isPlainPattern, Replacing } from "./replace.ts";
 import { Sort } from "./sort.ts";
 import type { Callback, Chain } from "./state.ts";
 
-/** Runs a call in a native function's place. What it declines, bad arguments among it, is left to that and its errors. */
+/**
+ * Runs a call in a native function's place. It returns `DECLINED` for a call that it does not handle, such as one with
+ * bad arguments. The native function then runs, and throws its own errors.
+ */
 type Start = (receiver: never, args: never[]) => unknown;
 const DECLINED = {};
 
@@ -27,7 +30,7 @@ export function swap(chain: Chain, fn: unknown): unknown {
   return chain === machine ? standInFor(fn) : fn;
 }
 
-/** Calls a function or its stand-in. It needs no frame: whatever the function signals is for the caller. */
+/** Calls a function or its stand-in. If that suspends, this has nothing left to do, and so saves no frame. */
 export function forward(chain: Chain, fn: unknown, receiver: unknown, ...args: unknown[]): unknown {
   const callee = swap(chain, fn) as Callback;
   chain.callee = callee;
@@ -42,7 +45,7 @@ export function entered(method: unknown, fn: unknown): unknown {
 const isFunction = (value: unknown): value is Callback => typeof value === "function";
 const isPresent = (value: unknown): boolean => value !== undefined && value !== null;
 
-/** Reads an array-like as `apply` does, before the callee is named, since its getters may call anything. */
+/** Does `apply` on the chain. It copies the list before it sets `callee`, which the list's getters could overwrite. */
 function applyOnChain(fn: unknown, receiver: unknown, list: unknown): unknown {
   if (!isFunction(fn)) return DECLINED;
   const args = Reflect.apply((...all: unknown[]) => all, undefined, list as unknown[]);

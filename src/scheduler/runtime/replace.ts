@@ -16,8 +16,9 @@ export function isPlainPattern(pattern: unknown, all: boolean): pattern is strin
 }
 
 /**
- * One call of `replace` or `replaceAll` with a callback. The language finds all matches first. This finds each as it is
- * needed, which comes to the same, since it keeps the pattern's `lastIndex` out of the callback's sight.
+ * One call of `replace` or `replaceAll` with a callback. The language finds all matches before the first callback. This
+ * finds each as it is needed. The callback cannot disturb that, since the position is kept in `from`, and a global
+ * pattern's `lastIndex` is restored after each search.
  */
 export class Replacing extends CallbackLoop {
   declare readonly text: string;

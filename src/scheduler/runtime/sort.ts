@@ -14,8 +14,8 @@ const MERGING = 3;
 
 /**
  * One call of `sort` or `toSorted`: a stable sort that can suspend inside and between comparisons. Each of its loops
- * keeps its place in the fields when it is interrupted, and goes on by making the same comparison, whose result it finds
- * in `order`.
+ * keeps its place in the fields when it is interrupted, and goes on by making the same comparison, whose result it
+ * finds in `order`.
  */
 export class Sort extends CallbackLoop {
   declare readonly target: List;
@@ -43,7 +43,8 @@ export class Sort extends CallbackLoop {
   constructor(list: List, typed: boolean, compare: Callback, inPlace: boolean) {
     super();
     const length = lengthOf(list);
-    // An array that has held an object is of the one kind that takes any item, so the loops below meet no other.
+    // An engine stores arrays of integers, of floats and of objects differently. Starting with an object fixes the most
+    // general kind, so the loops below are optimised for that one kind, whatever is sorted.
     const values: unknown[] = [list];
     values.pop();
     this.target = inPlace ? list : new (intrinsicClass(list, typed))(length);

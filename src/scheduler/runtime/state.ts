@@ -24,7 +24,10 @@ function createOff(): Machine {
   return idle;
 }
 
-/** A machine that never signals, and whose `callee` nobody reads. So code off the chain needs no test for being so. */
+/**
+ * The machine of a function that was called off the chain. It never asks to suspend, and nobody reads its `callee`. So
+ * compiled code runs the same statements on and off the chain, without testing which it is.
+ */
 export const off: Chain = /* @__PURE__ */ createOff();
 
 interface Shared {
@@ -35,7 +38,7 @@ interface Shared {
   constructing: unknown;
   /** The prototypes of the objects that compiled generator functions make. */
   readonly generators: WeakSet<object>;
-  /** True from when compiled code resumes such an object on the chain until its body has seen that. */
+  /** Set just before a marked generator is resumed on the chain. Its body reads and clears this in `rejoin`. */
   driven: boolean;
 }
 
@@ -51,7 +54,8 @@ export const shared: Shared = /* @__PURE__ */ (() =>
 
 /** `invoke(fn, receiver, ...args)`. It does not read `fn.call`, which may be a proxy's or the function's own. */
 export const invoke: (fn: unknown, receiver: unknown, ...args: unknown[]) => unknown = /* @__PURE__ */ (() => {
-  // V8 sees through a bound `call`, and shows no frame for it. JavaScriptCore is three times as quick without one.
+  // V8 optimises a bound `call` away, and leaves it out of stack traces. In JavaScriptCore, `Reflect.apply` is three
+  // times as fast.
   if (isJavaScriptCore) return (fn, receiver, ...args) => Reflect.apply(fn as Callback, receiver, args);
   const { call } = Function.prototype;
   return call.bind(call) as Callback;
@@ -70,9 +74,12 @@ export function settle(mode: Mode, value: unknown): unknown {
 }
 
 /**
- * Gives a resumed function the outcome that it waited for. An error must be thrown inside the innermost `try` around
- * the function's `point`. So `innerTries` has a pair of points for each `try` further in: the one before it, and its
- * last. If `point` is in one of those, the error is left for that `try` to take.
+ * Returns or throws the outcome that a resumed function waited for. `point` is the number of the preemption point at
+ * which it suspended.
+ *
+ * An error must be thrown inside the innermost `try` around that point, so each `try` block calls this as it is entered
+ * again. `innerTries` has two numbers for each `try` further in: the last point before it, and the last point in it. If
+ * `point` is in such a range, this throws nothing, and leaves the error for that block's own call.
  */
 export function take(point = 0, innerTries?: number[]): unknown {
   const { mode, value } = machine;

@@ -1,4 +1,4 @@
-// The runtime of files that release 580bdba compiled. What they call of it is frozen.
+// Version 1 of the runtime, for files that the first release compiled. What they call of it is frozen.
 import { type Mode, machine } from "../machine.ts";
 import * as identity from "./identity.ts";
 import { Cursor, iterate, iterateAsync, recheck } from "./iteration.ts";
@@ -31,8 +31,9 @@ function createRuntime(): object {
     },
 
     /**
-     * Makes the frame of a function that resumes by a call of `fn`. If it left only because an async callee wanted to
-     * see its `result`, it goes on at once.
+     * Makes the frame of a function that resumes by a call of `fn`. The signal may have been set only to get an async
+     * callee's promise, `result`, to `machine.onResult`. Then nothing is suspending, and the function is resumed at
+     * once.
      */
     save(
       fn: () => unknown,

@@ -1,6 +1,7 @@
 /*
  * The runtime of the files that the compiler writes. Those outlive releases, so what they call of it is frozen once
- * released. The functions that every compiled function calls are exported by themselves: a minifier can shorten such names.
+ * released. The functions that every compiled function calls are exported by themselves: a minifier can shorten such
+ * names.
  */
 
 import { machine } from "../machine.ts";
