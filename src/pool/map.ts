@@ -65,13 +65,17 @@ export async function* mapItems(
 
   const finish = (index: number, returned: boolean, value: unknown): void => {
     running.delete(index);
-    if (stopped) return;
+    if (stopped) {
+      discard(value);
+      return;
+    }
     const place = ordered ? index : done;
     outcomes.set(place, { returned, value });
     done++;
     try {
       onProgress?.(done, total);
     } catch (error) {
+      discard(value);
       outcomes.set(place, { returned: false, value: error });
     }
     reader.wake();

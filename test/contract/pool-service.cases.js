@@ -345,6 +345,17 @@ test("leaving a map ends the streams that it has not handed out", async (t) => {
   await until(() => pool.stats().busy === 0);
 });
 
+test("a map whose onProgress throws ends the stream of that item", async (t) => {
+  const { pool } = openPool(t);
+  const onProgress = () => {
+    throw new Error("no progress bar");
+  };
+  await assert.rejects(pool.map("count", [1], { onProgress }).next(), { message: "no progress bar" });
+  // Not `until`, since the garbage collector would end the stream in the end.
+  await pool.call.id();
+  assert.equal(pool.stats().busy, 0);
+});
+
 test("a call with nested arguments goes to an idle worker, after many short calls too", async (t) => {
   const { pool, release, started } = openPool(t, { size: 2 });
   await pool.ready;

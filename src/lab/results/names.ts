@@ -30,7 +30,10 @@ export function stampOf(date: Date): string {
 }
 
 /** `<device>/<browser>/<category>/<test>`. */
-export function folderOf({ test, payload, barrier }: Entry, { device, browser }: Pick<Environment, "device" | "browser">): string {
+export function folderOf(
+  { test, payload, barrier }: Entry,
+  { device, browser }: Pick<Environment, "device" | "browser">,
+): string {
   const signal = (THESIS_TESTS[test]?.barrier ?? barrier) ? "latency" : "speed";
   const category = !TRIP_TESTS.includes(test) ? "suite" : payload === "none" ? signal : KINDS[payload][0];
   return [safeName(device), safeName(browser), category, test].join("/");
