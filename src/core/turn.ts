@@ -29,28 +29,33 @@ export function createTurn(callback: () => void): () => void {
     callback();
   };
   return () => {
-    // Firefox slows a page to 12 frames a second while its task queue is never empty, and a message leaves no gap.
-    const needsGap = inFirefoxPage && !document.hidden;
+    // Firefox slows a page to 12 frames a second, and holds back its timers and messages, while its task queue is never
+    // empty. A message leaves no gap in that queue. A digest does, as it is computed on another thread, and it is back
+    // sooner than a timer. Only a secure page has `crypto.subtle`, and any other waits for the timer. Each request has
+    // its own promise: if the loser of this race could end the next request, there would never be a gap again.
+    if (inFirefoxPage && !document.hidden) {
+      new Promise((resolve) => {
+        setTimeout(resolve, 1);
+        crypto.subtle?.digest("SHA-1", new Uint8Array()).then(resolve, resolve);
+      }).then(callback);
+      return;
+    }
     isDue = true;
-    if (canarySetAt === 0 && (needsGap || !inPage())) {
+    if (!canarySetAt && !inPage()) {
       canarySetAt = now();
       setTimeout(() => {
         canarySetAt = 0;
         resume();
       }, 1);
     }
-    // A digest is computed on another thread, which leaves the task queue empty for a moment, and it is back sooner
-    // than a timer. Only a secure page has `crypto.subtle`. Any other waits for the canary.
-    if (needsGap) crypto.subtle?.digest("SHA-1", new Uint8Array()).then(resume, resume);
-    else if (canarySetAt === 0 || now() - canarySetAt <= TIMER_PATIENCE) {
-      try {
-        channel ??= new MessageChannel();
-        channel.port1.onmessage = resume;
-        channel.port2.postMessage(0);
-      } catch (error) {
-        // An edge runtime has no channels, and goes on by the canary alone.
-        if (canarySetAt === 0) throw error;
-      }
+    if (canarySetAt && now() - canarySetAt > TIMER_PATIENCE) return;
+    try {
+      channel ??= new MessageChannel();
+      channel.port1.onmessage = resume;
+      channel.port2.postMessage(0);
+    } catch (error) {
+      // An edge runtime has no channels, and goes on by the canary alone.
+      if (!canarySetAt) throw error;
     }
   };
 }
