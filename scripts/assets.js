@@ -31,6 +31,8 @@ async function contentsOf(path, plugins) {
     bundle: true,
     format: "esm",
     target: "es2022",
+    // These two hold the plotting library. Phones load one, and every report carries the other.
+    minifyWhitespace: ["lab.page.ts", "report.page.ts"].includes(basename(path)),
     define: { STRETTO_VERSION: JSON.stringify(version) },
     plugins,
     write: false,
