@@ -90,7 +90,7 @@ function printSummary(results: EntryResult[], out: string, took: number): void {
     (status) => `${results.filter((result) => result.status === status).length} ${status}`,
   );
   console.log(`${counts.join(", ")}, in ${formatDuration(took)}. Results are in ${out}`);
-  console.log("To read them: stretto report DIR");
+  console.log(`To read them: stretto report "${out}"`);
 }
 
 /** `stretto bench`. */

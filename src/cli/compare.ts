@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
 import { type Changes, compareResults, type Difference } from "../lab/analysis/compare.ts";
+import { QUICK_RUN } from "../lab/analysis/entries.ts";
 import { describeProblems, InputError, readResults } from "../lab/analysis/folder.ts";
-import { counted, groupBy } from "../lab/analysis/model.ts";
+import { counted, groupBy, type Results } from "../lab/analysis/model.ts";
 import { DEFAULT_TOLERANCE, RUNS_NEEDED, UNSEEN_WAKE_UP, VERDICTS, type Verdict } from "../lab/analysis/verdict.ts";
 import { formatRatio } from "../lab/measure/format.ts";
 import { formatValue } from "../lab/report/units.ts";
@@ -66,6 +67,10 @@ function print({ differences, broken, onlyBefore, onlyAfter }: Changes, all: boo
   list("Only in B", onlyAfter);
 }
 
+function hasQuickRuns({ places }: Results): boolean {
+  return [...places.values()].flat().some(([fact, value]) => fact === QUICK_RUN && value === "yes");
+}
+
 async function compare(args: string[]): Promise<number> {
   const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
   const { values, positionals } = parseArgs({
@@ -93,14 +98,20 @@ async function compare(args: string[]): Promise<number> {
   for (const [side, { problems }] of [before, after].entries()) {
     if (problems.length > 0) console.error(`Not read in ${positionals[side]}:\n${describeProblems(problems)}`);
   }
+  if (hasQuickRuns(before) !== hasQuickRuns(after)) {
+    console.error("Only one folder has runs with --quick. Those warm up less, and so are often slower.");
+  }
   if (judged.length + regressions === 0) {
     const [a, b] = [before, after].map(({ places }) => [...places.keys()].join(", "));
-    const hint = changes.differences.length > 0 ? REMEDIES["too few samples"] : `A has ${a}; B has ${b}.`;
+    const unmatched = `Results match by their settings, and by a payload's name and content. A has ${a}; B has ${b}.`;
+    const hint = changes.differences.length > 0 ? REMEDIES["too few samples"] : unmatched;
     throw new InputError(`No result with enough samples is in both folders. ${hint}`);
   }
   if (!values.json) {
     const found = regressions > 0 ? counted(regressions, "regression") : "No regression";
-    console.log(`\n${found} in ${counted(judged.length + changes.broken.length, "comparison")}.`);
+    const undecided = judged.filter(({ verdict }) => verdict in REMEDIES).length;
+    const open = undecided > 0 ? `, with ${undecided} undecided` : "";
+    console.log(`\n${found} in ${counted(judged.length + changes.broken.length, "comparison")}${open}.`);
     for (const [verdict, remedy] of Object.entries(REMEDIES)) {
       const count = changes.differences.filter((difference) => difference.verdict === verdict).length;
       if (count > 0) console.log(`${count} could hide a regression: ${verdict} to tell. ${remedy}`);

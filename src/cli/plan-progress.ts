@@ -24,7 +24,7 @@ export function summaryOf({ title, status, reason, methods, failed }: EntryResul
     return printable(`${title}: ${failed.map((one) => `${one.name} ${one.status}. ${one.reason}`).join(" ")}`);
   const [best] = methods.toSorted((a, b) => a.time.value - b.time.value);
   return printable(
-    best ? `${title}: ${methods.length > 1 ? `${best.name} ` : ""}${formatTime(best.time.value)}` : title,
+    best ? `${title}: ${methods.length > 1 ? `best is ${best.name}, ` : ""}${formatTime(best.time.value)}` : title,
   );
 }
 

@@ -36,6 +36,13 @@ test("a run in a hidden tab is left out", async (t) => {
   assert.match((await command(t, "compare", taking(1), folderOf(runs))).out, /No clear difference \(1\)/);
 });
 
+test("a quick run against a full one is pointed out, and an undecided slowdown is no all-clear", async (t) => {
+  const { out, err } = await command(t, "compare", taking(0.02), taking(0.08, { quick: true }));
+  assert.match(err, /Only one folder has runs with --quick/);
+  assert.match(out, /No regression in 1 comparison, with 1 undecided/);
+  assert.equal((await command(t, "compare", taking(1), taking(1))).err, "");
+});
+
 test("an entry that now fails is a regression", async (t) => {
   const failed = folderOf([finished(INPUT, {}, { status: "timed out", reason: "No answer." })]);
   const { code, out } = await command(t, "compare", taking(1), failed);

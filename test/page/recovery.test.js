@@ -54,7 +54,7 @@ test("uploads to another origin only after a yes, and a failed upload loses noth
   const page = await open(config({ ...BRIEF, csvEndpoint: `${site.origin}/dav/` }));
   await consent(page, site.origin, false);
   await idle(page);
-  assert.match(await page.textContent("#unsent"), /1 result is not uploaded: you did not allow/);
+  assert.match(await page.textContent("#unsent"), /1 result is not uploaded: at the last try, you did not allow/);
   assert.deepEqual(site.requests, []);
 
   await page.click("#retry");
@@ -172,7 +172,7 @@ test("when the server stops the plan pauses, and no entry is used up", inChromiu
   await context.route("**/results/**/*.json", stopsServer, { times: 1 });
   const page = await open(config([BRIEF, { ...BRIEF, runs: 11 }, { ...BRIEF, runs: 12 }], { quick: "" }));
   await idle(page);
-  assert.match(await page.textContent("#resume"), /server does not answer.*2 of its 3 entries did not run/);
+  assert.match(await page.textContent("#resume"), /server did not answer.*--port \d+.*2 of its 3 entries did not run/);
   assert.match(await page.textContent("#results-summary"), /: 1 ok\.$/);
   await restart();
   await page.click("#resume-go");

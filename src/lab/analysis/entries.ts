@@ -96,6 +96,9 @@ export function combinedExhibits(results: readonly EntryResult[]): Exhibit[] {
   });
 }
 
+/** The name of the fact that says whether an entry ran with `--quick`. */
+export const QUICK_RUN = "Quick run";
+
 /** Facts about where an entry ran, as name and value. */
 export function factsOf({ environment, quick, startedAt }: EntryResult): [string, string][] {
   const yesOrNo = (fact: boolean): string => (fact ? "yes" : "no");
@@ -106,7 +109,7 @@ export function factsOf({ environment, quick, startedAt }: EntryResult): [string
     ["Shared memory", yesOrNo(environment.sharedMemory)],
     ["Timer resolution", formatTime(environment.timerResolution)],
     ["Stretto", String(environment.stretto)],
-    ["Quick run", yesOrNo(quick)],
+    [QUICK_RUN, yesOrNo(quick)],
     ["Date", startedAt.slice(0, 10)],
   ];
 }

@@ -81,7 +81,7 @@ export class ResultList {
     );
     const unsent = this.all.filter(isUnsent);
     const problem = unsent.at(-1)?.uploads.find(({ done }) => !done)?.problem ?? "the page was closed first";
-    const warning = `${counted(unsent.length, "result is", "results are")} not uploaded: ${problem}. Nothing is lost: retry, or download them.`;
+    const warning = `${counted(unsent.length, "result is", "results are")} not uploaded: at the last try, ${problem}. Nothing is lost: retry, or download them.`;
     say(
       "results-summary",
       `${counted(this.all.length, "entry", "entries")}, kept in this browser: ${tally.join(", ")}.`,

@@ -14,8 +14,8 @@ import { keepAwake } from "./wake-lock.ts";
 const SETTLE = 50;
 
 const STOPPED = "The plan was stopped.";
-const NO_SERVER =
-  "The lab's server does not answer, so the plan is paused. Start the server again. If it shows a new link, open that.";
+/** The browser keeps a paused plan under the page's port, so a server on another port could not offer it. */
+const NO_SERVER = `The lab's server did not answer, so the plan was paused. It needs to run with --port ${location.port || 80}. If it shows a new link, open that.`;
 
 /** Whether an entry measured all that it lists, which it cannot have done without its workers. */
 function isWhole({ result: { status, skipped, failed = [] } }: Outcome): boolean {
