@@ -10,8 +10,8 @@ import type { RemoteObject } from "./types.ts";
  * `link.call.todos.add()`.
  *
  * Its `Symbol.dispose` runs once the last stub has been released, after the calls that use it and are not aborted. It
- * does not if the object was never delivered, or while a path leads to it. Arrays, and objects of over 1,000 fields,
- * are not searched for such paths. A thread frees the memory of released stubs when it next yields.
+ * does not if the object was never delivered, or while a path leads to it. Arrays are not searched for such paths,
+ * and an object of over 1,000 fields only once. A thread frees the memory of released stubs when it next yields.
  *
  * @example
  * import { expose, remote } from "stretto";
