@@ -168,6 +168,22 @@ test("Chromium is told not to start itself anew with fewer rights", linuxOnly, a
   assert.equal(dirname(profile), scratch);
 });
 
+test("WebKit reaches its page through a redirect, which ends with the browser", linuxOnly, async (t) => {
+  const [program, argumentFile] = [join(scratch, "fake-webkit"), join(scratch, "webkit-argument")];
+  writeFileSync(program, `#!/bin/sh\nprintf %s "$1" > "${argumentFile}"\n`, { mode: 0o755 });
+  setVariable(t, "STRETTO_WEBKIT", program);
+  // The stand-in opens no window, so any display will do where there is no Xvfb.
+  setVariable(t, "DISPLAY", ":0");
+  const started = await launch("webkit", "http://localhost:1/page?name=é€#part");
+  t.after(started.close);
+  await started.ended;
+  const opened = readFileSync(argumentFile, "utf8");
+  const { status, headers } = await fetch(opened, { redirect: "manual" });
+  assert.deepEqual([status, headers.get("location")], [302, "http://localhost:1/page?name=%C3%A9%E2%82%AC#part"]);
+  await started.close();
+  await assert.rejects(fetch(opened, { redirect: "manual" }), { message: "fetch failed" });
+});
+
 test("a snap gets its profile in its own folder, by its link or by Ubuntu's script", linuxOnly, async (t) => {
   const { home, bin, script } = fakeSnaps(t);
   for (const browser of ["firefox", "chromium"]) {

@@ -50,6 +50,7 @@ export async function runCases(engine, path, host = "127.0.0.1") {
   const outcomes = {};
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, "http://host");
+    if (url.pathname === "/redirect") return response.writeHead(302, { Location: url.searchParams.get("to") }).end();
     if (url.pathname !== "/report") return answer(scripts, url, response);
     const { name, failure, isDone } = JSON.parse(await text(request));
     if (isDone) server.emit("done");

@@ -1,8 +1,10 @@
+import type { Server } from "../server/index.ts";
 import { type LaunchOptions, prepareCommand } from "./commands.ts";
 import { runByExit } from "./exit.ts";
 import { type BrowserName, browserVariable, findBrowser, findOnPath } from "./find.ts";
 import { type Child, startProcess } from "./processes.ts";
 import { createProfile, removeProfile } from "./profile.ts";
+import { startRedirect } from "./redirect.ts";
 
 /** A running browser. It is also closed when this process exits or is interrupted. */
 export interface Browser {
@@ -23,6 +25,7 @@ export async function launch(name: BrowserName, url: string, options: LaunchOpti
 
   const profile = createProfile(program);
   let display: Child | undefined;
+  let redirect: Server | undefined;
   let browser: Child | undefined;
   const stop = runByExit(() => {
     browser?.kill();
@@ -32,7 +35,7 @@ export async function launch(name: BrowserName, url: string, options: LaunchOpti
   });
   const close = async (): Promise<void> => {
     stop();
-    await Promise.all([browser?.ended, display?.ended]);
+    await Promise.all([browser?.ended, display?.ended, redirect?.close()]);
     // A process can still write between the signal and its end.
     removeProfile(profile);
   };
@@ -43,8 +46,10 @@ export async function launch(name: BrowserName, url: string, options: LaunchOpti
     if (name === "webkit") {
       display = startDisplay(cores);
       if (display) Object.assign(env, { DISPLAY: await displayName(display), GDK_BACKEND: "x11" });
+      if (/^https?:/.test(url)) redirect = await startRedirect(url);
     }
-    browser = startProcess(program, [...command.args, ...(options.args ?? []), url], { env, cores, group: true });
+    const args = [...command.args, ...(options.args ?? []), redirect?.origin ?? url];
+    browser = startProcess(program, args, { env, cores, group: true });
     return { ended: browser.ended, close };
   } catch (error) {
     await close();

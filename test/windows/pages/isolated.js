@@ -1,7 +1,17 @@
 // A page with shared memory, which a shared worker and a frame of another site cannot have.
 import { connect } from "stretto";
 import { Mutex } from "stretto/shared";
-import { addFrame, assert, linkTo, OTHER, peerAt, runCase, SITES_ARE_APART, sharedWorker } from "./kit.js";
+import {
+  addFrame,
+  assert,
+  linkTo,
+  OTHER,
+  peerAt,
+  replaceByRedirect,
+  runCase,
+  SITES_ARE_APART,
+  sharedWorker,
+} from "./kit.js";
 
 async function checkRefusesMemory(link) {
   const memory = new SharedArrayBuffer(8);
@@ -21,7 +31,7 @@ async function runAll() {
     await runCase("shared memory that is sent to another site rejects its call alone", () =>
       checkRefusesMemory(linkTo(addFrame(peerAt(OTHER, { isolated: "" })).contentWindow, OTHER)),
     );
-  location.replace("/cached.html");
+  replaceByRedirect("/cached.html");
 }
 
 runAll();

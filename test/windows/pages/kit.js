@@ -47,3 +47,6 @@ export async function runCase(name, body) {
   );
   await report({ name, failure });
 }
+
+/** Enters or leaves cross-origin isolation. Without a redirect WebKit can drop the load: see lab/launcher/redirect.ts. */
+export const replaceByRedirect = (to) => location.replace(`/redirect?${new URLSearchParams({ to })}`);

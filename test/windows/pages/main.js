@@ -1,6 +1,6 @@
 // Runs the cases whose names have the query's `grep` in them, and then goes on to the pages that need a tab of their own.
 import { frameCases } from "./frames.cases.js";
-import { query, report, runCase } from "./kit.js";
+import { query, replaceByRedirect, report, runCase } from "./kit.js";
 import { sharedWorkerCases } from "./shared-worker.cases.js";
 
 async function runAll() {
@@ -9,7 +9,7 @@ async function runAll() {
     await runCase(name, body);
     document.body.replaceChildren();
   }
-  if (isSecureContext) location.replace("/isolated.html?isolated");
+  if (isSecureContext) replaceByRedirect("/isolated.html?isolated");
   else await report({ isDone: true });
 }
 
