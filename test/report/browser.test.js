@@ -95,6 +95,21 @@ test("the keyboard changes the device, trims, and saves a plot that stands alone
   assert.match(text, /^Methods overlaid.*1 KiB.*shared memory with Atomics/s);
 });
 
+test("a legend shows each series by the colour and the symbol of its dots", needsChromium, async (t) => {
+  const plot = (await open(t)).locator("#explorer svg.plot").first();
+  /** The colour and the path commands of each group's first symbol. Sizes differ, so the numbers are left out. */
+  const symbolsIn = (selector) =>
+    plot.locator(selector).evaluateAll((groups) =>
+      groups.map((group) => {
+        const path = group.querySelector("path")?.getAttribute("d") ?? "A";
+        return [group.getAttribute("fill"), path.includes("A") ? "circle" : path.replaceAll(/[^A-Za-z]/g, "")];
+      }),
+    );
+  const legend = await symbolsIn("[aria-label=legend] > g");
+  assert.deepEqual(legend, await symbolsIn("[aria-label=dot]"));
+  assert.ok(new Set(legend.map(([, shape]) => shape)).size > 1);
+});
+
 test("on a dark phone nothing spills sideways", needsChromium, async (t) => {
   const page = await open(t, { viewport: { width: 360, height: 740 }, colorScheme: "dark" }, { trim: true });
   await page.$$eval("details", (all) => all.map((details) => details.toggleAttribute("open", true)));

@@ -61,16 +61,34 @@ function svgElement(name: string, attributes: Record<string, string | number>, t
   return element;
 }
 
+function hasDots({ style, points }: ChartSeries): boolean {
+  return style !== "bars" && style !== "dashed" && points.length <= MAX_DOTS;
+}
+
+/** Series of one name share a symbol, as they share a colour. */
+function symbolOf(name: string, colours: Colours): Plot.SymbolName {
+  return SYMBOLS[[...colours.keys()].indexOf(name) % SYMBOLS.length];
+}
+
+/** A symbol as the plots draw it, about 10 px wide and centred on the origin. */
+function symbolElement(symbol: Plot.SymbolName): SVGElement {
+  const drawn = Plot.dot([symbol], { symbol: Plot.identity, r: 4.5, frameAnchor: "middle" }).plot();
+  return svgElement("path", { d: drawn.querySelector("path")?.getAttribute("d") ?? "" });
+}
+
 /** The legend lies inside the SVG, so that an exported plot explains itself. */
-function legend(colours: Colours, width: number): { group: SVGElement; height: number } {
-  const group = svgElement("g", { "text-anchor": "start" });
+function legend(series: ChartSeries[], colours: Colours, width: number): { group: SVGElement; height: number } {
+  const group = svgElement("g", { "aria-label": "legend", "text-anchor": "start" });
   if (colours.size < 2) return { group, height: 0 };
   let [x, y] = [0, 12];
   for (const [name, fill] of colours) {
     const length = 28 + name.length * CHARACTER_WIDTH;
     if (x > 0 && x + length > width) [x, y] = [0, y + LEGEND_ROW];
-    group.append(svgElement("rect", { x, y: y - 9, width: 10, height: 10, rx: 2, fill }));
-    group.append(svgElement("text", { x: x + 15, y }, name));
+    const sample = svgElement("g", { fill, transform: `translate(${x + 6},${y - 4})` });
+    const isDotted = series.some((one) => one.name === name && hasDots(one));
+    const swatch = { x: -5, y: -5, width: 10, height: 10, rx: 2 };
+    sample.append(isDotted ? symbolElement(symbolOf(name, colours)) : svgElement("rect", swatch));
+    group.append(sample, svgElement("text", { x: x + 16, y }, name));
     x += length;
   }
   return { group, height: y + 10 };
@@ -116,12 +134,13 @@ function uprightPlot(chart: Chart, series: ChartSeries[], colours: Colours, widt
   const xs = series.flatMap(({ points }) => points.flatMap(({ x, until }) => (until === undefined ? [x] : [x, until])));
   const named = xs.some((x) => typeof x === "string");
   const x = (point: ChartPoint): number | string => (named ? String(point.x) : point.x);
-  const marks = series.flatMap(({ name, points, style }, index): Plot.Markish[] => {
+  const marks = series.flatMap((one): Plot.Markish[] => {
+    const { name, points, style } = one;
     const colour = colours.get(name);
     if (style === "bars") return [Plot.rectY(points, { x1: "x", x2: "until", y: "y", fill: colour, inset: 0.5 })];
     const dashes = style === "dashed" ? "6 4" : undefined;
     const ranged = points.filter(({ interval }) => interval);
-    const dots = dashes || points.length > MAX_DOTS ? [] : points;
+    const dots = hasDots(one) ? points : [];
     return [
       Plot.ruleX(ranged, {
         x,
@@ -132,7 +151,7 @@ function uprightPlot(chart: Chart, series: ChartSeries[], colours: Colours, widt
         clip: true,
       }),
       Plot.line(points, { x, y: "y", stroke: colour, strokeWidth: 1.75, strokeDasharray: dashes }),
-      Plot.dot(dots, { x, y: "y", fill: colour, symbol: SYMBOLS[index % SYMBOLS.length], title: tooltip(chart, name) }),
+      Plot.dot(dots, { x, y: "y", fill: colour, symbol: symbolOf(name, colours), title: tooltip(chart, name) }),
     ];
   });
   const domain = heightDomain(series, chart.y);
@@ -179,7 +198,7 @@ export function drawChart(chart: Chart, width = 640): SVGSVGElement {
   for (const { name, colour = colours.size } of series) {
     if (!colours.has(name)) colours.set(name, `var(--series-${colour % COLOURS})`);
   }
-  const key = legend(colours, width);
+  const key = legend(series, colours, width);
   const sideways = series.some(({ style, points }) => style === "bars" && points[0].until === undefined);
   let options: Plot.PlotOptions = { marks: [Plot.text(["Nothing to draw"], { frameAnchor: "middle" })] };
   if (sideways) options = sidewaysPlot(chart, series, colours, width);
