@@ -224,6 +224,7 @@ test("on a phone a fault shows beside its field, and no link holds the user's da
     await page.click("#form [type=submit]");
     assert.deepEqual([await isOnScreen(page, "#form-error"), await page.getAttribute(":focus", "name")], [true, name]);
     const message = await page.textContent("#form-error");
+    assert.equal(await page.getAttribute("#form-link", "href"), null);
     await page.fill(`[name=${name}]`, before);
     assert.equal(await page.isVisible("#form-error"), false);
     return message;
@@ -239,11 +240,13 @@ test("on a phone a fault shows beside its field, and no link holds the user's da
   await page.click("#stop");
   await idle(page);
   await page.fill("[name=payloadJson]", "");
+  assert.match(await page.textContent("#form-link"), /a value is not valid/);
+  await page.selectOption("[name=payload]", { index: 0 });
 
   for (const [name, field] of Object.entries({ roundTrip: "payloadJson", tasksets: "taskSet" })) {
     await page.selectOption("[name=test]", name);
-    if (name === "roundTrip") await page.selectOption("[name=payload]", "json");
     assert.match(await page.getAttribute("#form-link", "href"), /testconfig/);
+    if (name === "roundTrip") await page.selectOption("[name=payload]", "json");
     await page.fill(`[name=${field}]`, '"private"');
     assert.equal(await page.getAttribute("#form-link", "href"), null);
     assert.match(await page.textContent("#form-link"), /would hold your own data/);

@@ -7,7 +7,6 @@ import {
   METHODS,
   type MethodName,
   type PayloadKind,
-  readPlan,
   TEST_NAMES,
   usesField,
 } from "../plan/index.ts";
@@ -15,7 +14,7 @@ import { byId, elementOf } from "../report/dom.ts";
 import { html, type Markup } from "../report/html.ts";
 import { complainAt, messageOf } from "./faults.ts";
 import { linkTo } from "./link.ts";
-import { endpointsToAsk } from "./sources.ts";
+import { formPlan } from "./sources.ts";
 
 /** A field on the form. Only a list of choices has more than one input. */
 interface Control {
@@ -109,9 +108,7 @@ export function setUpForm(onRun: (entries: Entry[]) => void): void {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     try {
-      const entries = readPlan(valuesOf(inUse()));
-      endpointsToAsk(entries);
-      onRun(entries);
+      onRun(formPlan(valuesOf(inUse())));
     } catch (error) {
       // A plan's error names the fields at fault in quotes.
       const message = messageOf(error).replace(/^Entry 1: /, "");

@@ -2,6 +2,7 @@
 import { type Entry, matchName } from "../plan/index.ts";
 import { quote } from "../plan/names.ts";
 import { say } from "../report/dom.ts";
+import { formPlan } from "./sources.ts";
 
 const PLAN_PARAMETERS = ["testconfig", "testplan", "quick"];
 const PARAMETERS = [...PLAN_PARAMETERS, "device", "token"];
@@ -41,6 +42,12 @@ export function forgetPlan(): void {
 /** The link that runs an entry with these fields, or why there is none. */
 export function linkTo(fields: Record<string, unknown>): { href?: string; text: string } {
   if (OWN_DATA.some((name) => fields[name])) return { text: "No link: it would hold your own data." };
+  try {
+    formPlan(fields);
+  } catch {
+    // Sending the form names the field and its fault.
+    return { text: "No link: a value is not valid." };
+  }
   const href = `/?${new URLSearchParams({ testconfig: JSON.stringify(fields) })}`;
   return href.length > LONGEST_LINK ? { text: "No link: it would be too long." } : { href, text: "Link that runs it" };
 }

@@ -1,4 +1,4 @@
-// Where plans come from: the first button, links and files. Each gives checked entries, or throws the reason.
+// Where plans come from: the first button, the form, links and files. Each gives checked entries, or throws the reason.
 import { formatBytes } from "../payloads/index.ts";
 import { MAX_JSON_BYTES, readJson } from "../payloads/json.ts";
 import {
@@ -111,4 +111,11 @@ export function endpointsToAsk(entries: readonly Entry[]): URL[] {
     if (csvEndpoint) endpoints.push(webAddress(csvEndpoint, `Entry ${index + 1}: "csvEndpoint"`));
   }
   return endpoints;
+}
+
+/** The entries that the form's values stand for. Throws if a page cannot run them. */
+export function formPlan(values: Record<string, unknown>): Entry[] {
+  const entries = readPlan(values);
+  endpointsToAsk(entries);
+  return entries;
 }
