@@ -15,23 +15,32 @@ export const FLAT_BYTES = 2 ** 20;
 /** Why a case that reads heaps is skipped outside V8. */
 export const NO_HEAPS = "this engine lets no page measure its heap";
 
+/**
+ * Calls `collect` three times, and gives its last result. One collection is too few: finalizers, weak references and
+ * dead buffers let go of their memory only in later turns of the event loop.
+ */
+async function collectThrice<Result>(collect: () => Result | Promise<Result>): Promise<Result> {
+  for (let pass = 1; ; pass++) {
+    await realClock.sleep(5);
+    const result = await collect();
+    if (pass === 3) return result;
+  }
+}
+
 /** The bytes that this Node thread holds: its heap, and the buffers that it allocated. */
 export async function heldBytes(): Promise<number> {
-  if (!globalThis.gc) throw new Error("Measuring memory needs node --expose-gc.");
-  // Weak references and dead buffers are let go only between turns of the event loop.
-  for (let pass = 0; pass < 3; pass++) {
-    await realClock.sleep(5);
-    globalThis.gc();
-  }
+  const { gc } = globalThis;
+  if (!gc) throw new Error("Measuring memory needs node --expose-gc.");
+  await collectThrice(() => gc());
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
 }
 
-/** The bytes of both threads. Chromium counts what survives each one's next full collection. */
+/** The bytes of both threads. Each of Chromium's readings collects garbage in both. */
 export async function readHeaps(link?: Probe): Promise<{ main: number; worker: number }> {
   if (link && typeof document === "undefined") return { main: await heldBytes(), worker: await link.call.heldBytes() };
   const page = performance as unknown as { measureUserAgentSpecificMemory(): Promise<PageMemory> };
-  const { breakdown } = await page.measureUserAgentSpecificMemory();
+  const { breakdown } = await collectThrice(() => page.measureUserAgentSpecificMemory());
   const bytesIn = (wanted: string): number => {
     const parts = breakdown.filter(({ attribution }) => attribution.some(({ scope }) => scope === wanted));
     if (parts.length !== 1) throw new Error(`Expected the heap of one ${wanted}, but found ${parts.length}.`);
