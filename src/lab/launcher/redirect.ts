@@ -1,4 +1,5 @@
-// Keeps WebKit from dropping the first page that it is asked to open.
+// Keeps WebKit from dropping the first page that it is asked to open. The cause below is inferred from experiments
+// that delay WebKit's messages, and is not confirmed in its source.
 //
 // WebKit moves a cross-origin isolated page to a new process once the page's headers have arrived. Its main process
 // hears "a load has started" from the old process, and "move it" from the network process. On a busy machine the two
